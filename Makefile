@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -c requirements.lock
+
+.PHONY: run test lint install lock
+
+run: install
+	$(BIN)/bearinglab run $(ARGS)
+
+test: lint
+	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+
+lint: .venv/dev-installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+
+install: .venv/installed
+
+lock: $(BIN)/uv
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --group dev \
+		--no-header --no-annotate pyproject.toml -o requirements.lock
+
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet uv
+
+.venv/installed: pyproject.toml requirements.lock | $(BIN)/uv
+	$(INSTALL) -e .
+	touch $@
+
+.venv/dev-installed: pyproject.toml requirements.lock | $(BIN)/uv
+	$(INSTALL) --all-extras -r pyproject.toml -e . --group dev
+	touch $@ .venv/installed

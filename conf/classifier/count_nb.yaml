@@ -1,0 +1,3 @@
+_target_: bearinglab.classifiers.count_nb.CountNaiveBayes
+n_bins: 10
+alpha: 1.0

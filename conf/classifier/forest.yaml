@@ -1,0 +1,2 @@
+_target_: bearinglab.classifiers.sklearn_forest.SklearnVotingForest
+n_estimators: 100

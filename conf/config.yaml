@@ -1,0 +1,43 @@
+defaults:
+  - _self_
+  - dataset: simulated
+  - features: wavelet_packet
+  - classifier: forest
+  - strategy: entropy
+  - split: bearing
+  - protocol: learning_curve
+  - experiment: null
+  - override hydra/job_logging: none
+  - override hydra/hydra_logging: none
+
+name: run
+seed: 0
+repeats: 10
+output_dir: null # null: a new folder under outputs/
+workers: null # null: every core
+
+window:
+  _target_: bearinglab.features.windowing.Windowing
+  samples: 4096
+  seconds: null # if set, replaces `samples`
+  rate_hz: lowest # resample to a rate in Hz or to the dataset's `lowest`, or keep each `native`
+  overlap: 0.0 # share of a window that the next one repeats
+  per_class: null # exactly this many evenly spaced windows per class; they may overlap
+
+hydra:
+  output_subdir: null
+  run:
+    dir: .
+  sweep:
+    dir: ${or_new_folder:${output_dir}}
+  help:
+    template: |
+      usage: bearinglab run [-m] [--cfg job] [--config-dir FOLDER] [group=option] [key=value] ...
+
+      Groups and their options:
+
+      $APP_CONFIG_GROUPS
+      Keys, with the values that these arguments give:
+
+      $CONFIG
+      --hydra-help lists Hydra's own flags.

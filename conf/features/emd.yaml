@@ -1,0 +1,3 @@
+_target_: bearinglab.features.emd.EmdEnergies
+n_imfs: 4
+siftings: 10

@@ -1,0 +1,2 @@
+_target_: bearinglab.features.time_domain.RawSamples
+unit_rms: false

@@ -1,0 +1,3 @@
+_target_: bearinglab.features.wavelet_packet.WaveletPacketEnergies
+wavelet: db4
+level: 3

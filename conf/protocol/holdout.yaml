@@ -1,0 +1,3 @@
+_target_: bearinglab.experiments.holdout.Holdout
+label: main # what tables call the experiment's own features and classifier
+rivals: {} # name: {features, classifier}

@@ -1,0 +1,2 @@
+_target_: bearinglab.evaluation.splits.ByBearing
+test_share: 0.3 # of the bearings of each class

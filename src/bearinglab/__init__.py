@@ -1,0 +1,1 @@
+"""Diagnose rolling-bearing faults from vibration with few labels."""

@@ -1,0 +1,3 @@
+from bearinglab.cli.main import main
+
+main()

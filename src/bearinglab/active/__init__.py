@@ -1,0 +1,1 @@
+"""The ask/tell learner and its query strategies."""

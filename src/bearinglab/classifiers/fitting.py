@@ -1,0 +1,64 @@
+"""Using any scikit-learn classifier: checking, seeding, fitting and aligned probabilities."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, clone
+from sklearn.dummy import DummyClassifier
+
+from bearinglab.domain.errors import BearingLabError
+
+
+def check_classifier(classifier: Any) -> None:
+    """Raise now what would otherwise surface only after the features are extracted."""
+    if not all(hasattr(classifier, name) for name in ("fit", "predict_proba", "get_params")):
+        raise BearingLabError(
+            f"{type(classifier).__name__} is not a scikit-learn classifier with predict_proba. "
+            "Choose another, or wrap it in CalibratedClassifierCV."
+        )
+    for part in (classifier, *classifier.get_params().values()):
+        if isinstance(part, BaseEstimator) and hasattr(part, "_parameter_constraints"):
+            try:
+                part._validate_params()
+            except ValueError as error:
+                raise BearingLabError(str(error)) from error
+
+
+def seeded(classifier: Any, seed: int) -> Any:
+    """An unfitted copy in which every `random_state` left open is `seed`."""
+    open_seeds = {
+        name: seed
+        for name, value in classifier.get_params().items()
+        if name.split("__")[-1] == "random_state" and value is None
+    }
+    return clone(classifier).set_params(**open_seeds)
+
+
+def fit(classifier: Any, features: np.ndarray, codes: np.ndarray) -> Any:
+    """Fit in place and return the model. With one class, that class is always the answer."""
+    if codes.min() == codes.max():
+        return DummyClassifier().fit(features, codes)
+    try:
+        return classifier.fit(features, codes)
+    except ValueError as error:
+        raise _unusable(classifier, f"learn from {len(codes)} labels", error) from error
+
+
+def class_probabilities(model: Any, features: np.ndarray, n_classes: int) -> np.ndarray:
+    """Shape (n_rows, n_classes), with zeros for classes that the model has not met."""
+    try:
+        known = model.predict_proba(features)
+    except ValueError as error:
+        raise _unusable(model, "predict", error) from error
+    if known.shape[1] == n_classes:
+        return np.asarray(known)
+    probabilities = np.zeros((len(features), n_classes))
+    probabilities[:, model.classes_] = known
+    return probabilities
+
+
+def _unusable(classifier: Any, action: str, error: ValueError) -> BearingLabError:
+    return BearingLabError(
+        f"{type(classifier).__name__} cannot {action}: {str(error).rstrip('.')}. "
+        "Change its settings, or start from more labels."
+    )

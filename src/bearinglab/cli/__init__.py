@@ -1,0 +1,1 @@
+"""Arguments and Hydra. Heavy imports wait until a command needs them."""

@@ -1,0 +1,37 @@
+"""The `bearinglab` command."""
+
+import argparse
+import sys
+from importlib import import_module
+
+from bearinglab.domain.errors import BearingLabError
+
+# Each command is a function that takes the remaining arguments.
+COMMANDS = {
+    "run": ("run:run", "run one experiment; takes Hydra overrides"),
+    "multirun": ("run:multirun", "run every combination of comma-separated overrides"),
+    "ui": ("ui:ui", "open the MLflow UI on this folder's runs"),
+}
+
+
+def main() -> None:
+    listing = "\n".join(f"  {name:<10}{summary}" for name, (_, summary) in COMMANDS.items())
+    parser = argparse.ArgumentParser(
+        prog="bearinglab",
+        description="Diagnose rolling-bearing faults from vibration with few labels.",
+        epilog=f"commands:\n{listing}\n\nEach command has its own --help.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("command", choices=COMMANDS, metavar="COMMAND", help="one of those below")
+    command = parser.parse_args(sys.argv[1:2] or ["--help"]).command
+    module, function = COMMANDS[command][0].split(":")
+    try:
+        getattr(import_module(f"bearinglab.cli.{module}"), function)(sys.argv[2:])
+    except BearingLabError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        cause = f"{error.filename}: {error.strerror}" if error.filename else error
+        sys.exit(f"Error: {cause}. Check the path, its permissions and the free disk space.")
+    except KeyboardInterrupt:
+        print("Stopped.", file=sys.stderr)
+        sys.exit(130)

@@ -1,0 +1,139 @@
+"""A selection of CWRU records as recordings."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from bearinglab.datasets.cwru_catalogue import CwruRecord, catalogue
+from bearinglab.datasets.cwru_files import locate
+from bearinglab.domain.bearing import FAULTS, HEALTHY, SKF_6203, SKF_6205
+from bearinglab.domain.errors import BearingLabError, require_choice
+from bearinglab.domain.recording import Recording
+
+ORDERS = {"drive": SKF_6205, "fan": SKF_6203}
+SENSOR_AT = {"drive": "DE", "fan": "FE"}
+CLIPPED = (236, 237)
+CHOICES: dict[str, Sequence[object]] = {
+    "ends": ("drive", "fan"),
+    "faults": (HEALTHY, *FAULTS),
+    "diameters_mil": (7, 14, 21, 28),
+    "loads_hp": (0, 1, 2, 3),
+    "healthy_loads_hp": (0, 1, 2, 3),
+    "rates_hz": (12000, 48000),
+    "clocks": (6, 3, 12),
+    "channels": ("near", "DE", "FE", "BA"),
+}
+
+
+@dataclass
+class Cwru:
+    """See conf/dataset/cwru.yaml for the meaning of each setting."""
+
+    ends: Sequence[str] = ("drive",)
+    faults: Sequence[str] = (HEALTHY, *FAULTS)
+    diameters_mil: Sequence[int] = (7, 14, 21)
+    loads_hp: Sequence[int] = (0,)
+    healthy_loads_hp: Sequence[int] | None = None
+    rates_hz: Sequence[int] = (12000,)
+    clocks: Sequence[int] = (6, 3, 12)
+    every_clock: bool = False
+    channels: Sequence[str] = ("near",)
+    exclude: Sequence[int] = ()
+    label_by: str = "fault"
+
+    def __post_init__(self) -> None:
+        if self.healthy_loads_hp is None:
+            self.healthy_loads_hp = self.loads_hp
+        require_choice("dataset.label_by", self.label_by, ("fault", "fault_and_diameter"))
+        for name in (*CHOICES, "exclude"):
+            value = getattr(self, name)
+            values = list(value) if isinstance(value, list | tuple) else [value]
+            setattr(self, name, values)
+            for item in values if name in CHOICES else ():
+                require_choice(f"An entry of dataset.{name}", item, CHOICES[name])
+
+    def records(self) -> list[CwruRecord]:
+        chosen = [record for record in catalogue() if self._selects(record)]
+        if not self.every_clock:
+            chosen = [r for r in chosen if not any(self._prefers(other, r) for other in chosen)]
+        absent = [fault for fault in self.faults if all(r.fault != fault for r in chosen)]
+        if absent or not chosen:
+            raise BearingLabError(
+                f"No CWRU record matches the selection for: {', '.join(absent) or 'any fault'}. "
+                "Fan-end and 28 mil faults exist only at 12 kHz, and 28 mil only as inner and "
+                "ball faults at the drive end. Widen the selection or change dataset.faults."
+            )
+        return chosen
+
+    def recordings(self) -> Iterator[Recording]:
+        from scipy.io import loadmat
+
+        records = self.records()
+        paths = locate(records)
+        for record in records:
+            variables = loadmat(paths[record])
+            for sensor in self._sensors(record):
+                yield self._recording(record, variables, sensor)
+
+    def _selects(self, record: CwruRecord) -> bool:
+        if record.fault not in self.faults or record.number in self.exclude:
+            return False
+        if record.fault == HEALTHY:
+            return record.load_hp in (self.healthy_loads_hp or ())
+        return (
+            record.end in self.ends
+            and record.diameter_mil in self.diameters_mil
+            and record.load_hp in self.loads_hp
+            and record.rate_hz in self.rates_hz
+            and record.clock in (0, *self.clocks)
+        )
+
+    def _prefers(self, one: CwruRecord, other: CwruRecord) -> bool:
+        """Whether `one` is the same test as `other` at a clock position listed earlier."""
+        return (
+            one.clock != other.clock
+            and (one.bearing, one.load_hp, one.rate_hz)
+            == (other.bearing, other.load_hp, other.rate_hz)
+            and self.clocks.index(one.clock) < self.clocks.index(other.clock)
+        )
+
+    def _sensors(self, record: CwruRecord) -> list[str]:
+        near = [SENSOR_AT[end] for end in ([record.end] if record.end else self.ends)]
+        sensors = [s for name in self.channels for s in (near if name == "near" else [name])]
+        return list(dict.fromkeys(sensors))
+
+    def _recording(self, record: CwruRecord, variables: dict[str, Any], sensor: str) -> Recording:
+        samples = find_variable(variables, record.number, f"_{sensor}_time")
+        if samples is None:
+            raise BearingLabError(
+                f"CWRU file {record.file_name} has no {sensor} channel. "
+                f"Change dataset.channels, or add {record.number} to dataset.exclude."
+            )
+        rpm = find_variable(variables, record.number, "RPM")
+        label = record.fault
+        if self.label_by == "fault_and_diameter" and record.fault != HEALTHY:
+            label = f"{record.fault}_{record.diameter_mil:02d}"
+        return Recording(
+            name=f"{record.file_name}:{sensor}",
+            samples=samples,
+            rate_hz=record.rate_hz,
+            label=label,
+            bearing=record.bearing,
+            take=record.file_name,
+            shaft_rpm=record.nominal_rpm if rpm is None else float(rpm[0]),
+            orders=ORDERS[record.end or ("fan" if sensor == "FE" else "drive")],
+            load=f"{record.load_hp} hp",
+            flags=("is reported as clipped",) if record.number in CLIPPED else (),
+        )
+
+
+def find_variable(variables: dict[str, Any], number: int, suffix: str) -> np.ndarray | None:
+    """The record's own variable, or the only one of its kind.
+
+    Some files also hold a neighbour's arrays (99), and some are misnumbered (174, 3001-3008).
+    """
+    own = f"X{number:03d}{suffix}"
+    names = [own] if own in variables else [name for name in variables if name.endswith(suffix)]
+    return variables[names[0]].ravel() if len(names) == 1 else None

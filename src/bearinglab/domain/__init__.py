@@ -1,0 +1,1 @@
+"""Recordings, bearing geometry, errors and the few helpers that every layer shares."""

@@ -1,0 +1,75 @@
+"""One channel of vibration and what is known about it."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields
+from typing import Protocol, runtime_checkable
+
+import numpy as np
+
+from bearinglab.domain.bearing import FaultOrders
+from bearinglab.domain.errors import BearingLabError, require_number
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """What a feature extractor may know besides the samples."""
+
+    rate_hz: float
+    shaft_rpm: float | None = None
+    orders: FaultOrders | None = None
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class RecordingInfo:
+    """A recording without its samples."""
+
+    name: str
+    rate_hz: float
+    label: str | None = None
+    bearing: str | None = None
+    """The physical bearing. If unknown, each take counts as a bearing of its own."""
+    take: str | None = None
+    """Shared by channels recorded at the same moment. Defaults to the name."""
+    shaft_rpm: float | None = None
+    orders: FaultOrders | None = None
+    load: str | None = None
+    tags: Mapping[str, str] = field(default_factory=dict)
+    flags: tuple[str, ...] = ()
+    """Doubts about the signal's quality, shown beside results."""
+
+    def conditions(self, rate_hz: float | None = None) -> Conditions:
+        return Conditions(rate_hz or self.rate_hz, self.shaft_rpm, self.orders)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Recording(RecordingInfo):
+    samples: np.ndarray
+    """Shape (n_samples,), finite. Integers are converted to floats."""
+
+    def __post_init__(self) -> None:
+        require_number(f"The sampling rate of {self.name}", self.rate_hz)
+        if self.shaft_rpm is not None:
+            require_number(f"The shaft speed of {self.name}", self.shaft_rpm)
+        samples = np.asarray(self.samples)
+        if samples.ndim != 1 or samples.size == 0 or samples.dtype.kind not in "fiu":
+            raise BearingLabError(
+                f"{self.name} holds {samples.dtype} values of shape {samples.shape}. "
+                "Give one channel of real numbers."
+            )
+        samples = np.ascontiguousarray(samples, np.result_type(samples.dtype, np.float32))
+        if not (np.isfinite(samples.min()) and np.isfinite(samples.max())):
+            position = int(np.argmin(np.isfinite(samples)))
+            raise BearingLabError(
+                f"{self.name} has {samples[position]} at sample {position} "
+                f"({position / self.rate_hz:.3f} s). Cut the gap out or record again."
+            )
+        object.__setattr__(self, "samples", samples)
+
+    def info(self) -> RecordingInfo:
+        return RecordingInfo(**{f.name: getattr(self, f.name) for f in fields(RecordingInfo)})
+
+
+@runtime_checkable
+class Dataset(Protocol):
+    def recordings(self) -> Iterable[Recording]:
+        """The same recordings in the same order on every call; yield them to save memory."""

@@ -1,0 +1,35 @@
+"""Means over repeats, with 95% intervals."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import stdtrit
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A mean and Student's 95% interval. One repeat gives no interval."""
+
+    mean: float
+    low: float | None = None
+    high: float | None = None
+
+    @classmethod
+    def of(cls, values: ArrayLike, *, lowest: float = 0.0, highest: float = 1.0) -> "Estimate":
+        sample = np.asarray(values, dtype=float)
+        mean, n = float(sample.mean()), len(sample)
+        if n < 2:
+            return cls(mean)
+        half = float(stdtrit(n - 1, 0.975) * sample.std(ddof=1) / np.sqrt(n))
+        return cls(mean, max(lowest, mean - half), min(highest, mean + half))
+
+    def metrics(self, name: str) -> dict[str, float]:
+        if self.low is None or self.high is None:
+            return {name: self.mean}
+        return {name: self.mean, f"{name}_low": self.low, f"{name}_high": self.high}
+
+    def __format__(self, spec: str) -> str:
+        spec = spec or ".3f"
+        interval = "" if self.low is None else f" [{self.low:{spec}}, {self.high:{spec}}]"
+        return f"{self.mean:{spec}}{interval}"

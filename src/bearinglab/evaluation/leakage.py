@@ -1,0 +1,66 @@
+"""What test windows have in common with training windows, measured on the folds themselves."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from bearinglab.domain.windows import Windows
+from bearinglab.evaluation.splits import Fold
+
+PHRASES = {"bearing": "a bearing", "recording": "a recording", "samples": "samples"}
+
+
+@dataclass(frozen=True)
+class Leakage:
+    shares: dict[str, float]
+    """For bearing, recording and samples: the share of test windows that have it in common."""
+    notes: tuple[str, ...]
+
+    @classmethod
+    def measure(cls, windows: Windows, folds: Sequence[Fold]) -> "Leakage":
+        shares = np.mean(
+            [
+                [
+                    np.isin(windows.bearing[fold.test], windows.bearing[fold.train]).mean(),
+                    np.isin(windows.take[fold.test], windows.take[fold.train]).mean(),
+                    _overlapping(windows, fold).mean(),
+                ]
+                for fold in folds
+            ],
+            axis=0,
+        )
+        notes = list(dict.fromkeys(note for fold in folds for note in fold.notes))
+        if any(info.bearing is None and info.label for info in windows.recordings):
+            notes.append(
+                "Recordings that name no physical bearing each count as a bearing of their own; "
+                "if several come from one bearing, the score is too high."
+            )
+        return cls(dict(zip(PHRASES, shares.tolist(), strict=True)), tuple(notes))
+
+    @property
+    def level(self) -> str:
+        """The closest thing shared: samples, recording, bearing or none."""
+        return next((name for name in reversed(PHRASES) if self.shares[name]), "none")
+
+    def __str__(self) -> str:
+        if self.level == "none":
+            verdict = "Test windows share no bearing, recording or samples with training."
+        else:
+            shared = ", ".join(
+                f"{PHRASES[name]} ({max(share, 0.01):.0%} of them)"
+                for name, share in self.shares.items()
+                if share
+            )
+            verdict = f"Test windows share with training: {shared}."
+        return " ".join([verdict, *self.notes])
+
+
+def _overlapping(windows: Windows, fold: Fold) -> np.ndarray:
+    # Laying the takes end to end on one clock allows a single search.
+    offset = windows.take * (windows.stop_s.max() + 1)
+    start, stop = offset + windows.start_s, offset + windows.stop_s
+    margin = 0.5 / windows.rates_hz.max()
+    begun = np.searchsorted(np.sort(start[fold.train]), stop[fold.test] - margin)
+    ended = np.searchsorted(np.sort(stop[fold.train]), start[fold.test] + margin)
+    return np.asarray(begun > ended)

@@ -1,0 +1,129 @@
+"""The metrics, tables, figures and report of a learning curve."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from bearinglab.domain.windows import Windows
+from bearinglab.evaluation.intervals import Estimate
+from bearinglab.evaluation.metrics import CURVE_METRICS, confusion_matrix
+from bearinglab.experiments.arm import Arm
+from bearinglab.experiments.definition import Job, Outcome
+from bearinglab.model.fault_model import FaultModel
+from bearinglab.reports.tables import text_table
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+PREFIXES = {"active": "", "random": "random/", "naive_bayes": "naive_bayes/"}
+
+
+class CurveResults:
+    def __init__(self, job: Job, labels: list[int], repeats: list[dict[str, Arm]]) -> None:
+        self.job, self.labels, self.repeats = job, labels, repeats
+
+    def estimate(self, arm: str, metric: str, labels: int) -> Estimate:
+        iteration = self.labels.index(labels)
+        return Estimate.of([arms[arm].scores[iteration][metric] for arms in self.repeats])
+
+    def metrics_at(self, labels: int) -> dict[str, float]:
+        metrics: dict[str, float] = {}
+        for arm, prefix in PREFIXES.items():
+            for metric in CURVE_METRICS:
+                metrics |= self.estimate(arm, metric, labels).metrics(prefix + metric)
+        return metrics
+
+    def gain(self, metric: str) -> Estimate:
+        """Active minus random, paired by repeat and averaged over every queried iteration."""
+        difference = self._scores("active", metric) - self._scores("random", metric)
+        # Both arms share the initial set, whose labels have no score.
+        first = int(np.isnan(self.repeats[0]["active"].answers[0][1]))
+        return Estimate.of(difference[:, first:].mean(axis=1), lowest=-1)
+
+    def whole_curve_metrics(self) -> dict[str, float]:
+        metrics: dict[str, float] = {}
+        for metric in CURVE_METRICS:
+            metrics |= self.gain(metric).metrics(f"gain/{metric}")
+        return metrics
+
+    def outcome(self) -> Outcome:
+        first = self.repeats[0]["active"]
+        return Outcome(
+            report=self._report(),
+            tables={
+                "curves": self._curves(),
+                "queries": self._queries(),
+                "predictions": self._predictions(first),
+            },
+            figures=self._figures(),
+            model=FaultModel.trained_on(
+                self.job.windows, self.job.experiment.features, first.learner.pool.model
+            ),
+        )
+
+    def _scores(self, arm: str, metric: str) -> np.ndarray:
+        """Shape (n_repeats, n_iterations)."""
+        return np.array([[scores[metric] for scores in arms[arm].scores] for arms in self.repeats])
+
+    def _report(self) -> str:
+        last = self.labels[-1]
+        rows = [[arm, *(self.estimate(arm, m, last) for m in CURVE_METRICS)] for arm in PREFIXES]
+        rows.append(["mean gain over random", *(f"{self.gain(m):+.3f}" for m in CURVE_METRICS)])
+        return text_table([f"at {last} labels", *CURVE_METRICS], rows)
+
+    def _curves(self) -> pd.DataFrame:
+        return pd.DataFrame(
+            {"arm": name, "repeat": repeat, "labels": labels, **scores}
+            for name in PREFIXES
+            for repeat, arms in enumerate(self.repeats)
+            for labels, scores in zip(self.labels, arms[name].scores, strict=True)
+        )
+
+    def _queries(self) -> pd.DataFrame:
+        queries = pd.DataFrame(
+            [
+                (name, repeat, labels, window, score)
+                for name in PREFIXES
+                for repeat, arms in enumerate(self.repeats)
+                for labels, (window, score) in enumerate(arms[name].answers, start=1)
+            ],
+            columns=["arm", "repeat", "labels", "window", "score"],
+        )
+        return queries.join(_origins(self.job.windows, queries["window"].to_numpy()))
+
+    def _predictions(self, arm: Arm) -> pd.DataFrame:
+        """The logged model's probabilities on its own test side."""
+        windows, test = self.job.windows, self.job.folds[0].test
+        columns = [f"p_{name}" for name in windows.classes]
+        probabilities = pd.DataFrame(arm.test_probabilities(), columns=columns)
+        return pd.DataFrame({"window": test}).join([_origins(windows, test), probabilities])
+
+    def _figures(self) -> dict[str, "Figure"]:
+        from bearinglab.reports import figures
+
+        name, note = self.job.title, str(self.job.leakage)
+        panels = {
+            metric: {
+                arm: {labels: self.estimate(arm, metric, labels) for labels in self.labels}
+                for arm in PREFIXES
+            }
+            for metric in CURVE_METRICS
+        }
+        active = [arms["active"] for arms in self.repeats]
+        counts = np.sum([confusion_matrix(a.truth, a.test_probabilities()) for a in active], axis=0)
+        return {
+            "learning_curve": figures.learning_curves(panels, name, note),
+            "confusion_matrix": figures.confusion(counts, self.job.windows.classes, name, note),
+        }
+
+
+def _origins(windows: Windows, rows: np.ndarray) -> pd.DataFrame:
+    chosen = windows.subset(rows)
+    return pd.DataFrame(
+        {
+            "recording": chosen.column(lambda info: info.name),
+            "start": chosen.start,
+            "label": chosen.column(lambda info: info.label),
+        }
+    )

@@ -1,0 +1,109 @@
+"""An experiment as typed objects, and what a protocol gets and gives."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import joblib
+import numpy as np
+import pandas as pd
+
+from bearinglab.active.strategies import Strategy
+from bearinglab.classifiers.fitting import check_classifier
+from bearinglab.domain.errors import BearingLabError, require_int
+from bearinglab.domain.recording import Dataset
+from bearinglab.evaluation.leakage import Leakage
+from bearinglab.evaluation.splits import Fold, Split
+from bearinglab.features.base import Extractor
+from bearinglab.features.survey import Survey
+from bearinglab.features.table import check_extractor, feature_table
+from bearinglab.features.windowing import Windowing
+from bearinglab.model.fault_model import FaultModel
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+LogSteps = Callable[[Mapping[int, Mapping[str, float]]], None]
+"""Takes metrics by step, for several steps at once."""
+
+
+@dataclass(frozen=True)
+class Experiment:
+    name: str
+    dataset: Dataset
+    window: Windowing
+    features: Extractor
+    classifier: Any
+    strategy: Strategy
+    split: Split
+    protocol: "Protocol"
+    output_dir: Path
+    seed: int = 0
+    repeats: int = 10
+    workers: int | None = None
+
+    def __post_init__(self) -> None:
+        require_int("seed", self.seed, minimum=0)
+        require_int("repeats", self.repeats)
+        if self.workers is not None:
+            require_int("workers", self.workers)
+        check_classifier(self.classifier)
+        kinds = {"dataset": Dataset, "features": Extractor, "strategy": Strategy, "split": Split}
+        for key, kind in kinds.items():
+            if not isinstance(getattr(self, key), kind):
+                raise BearingLabError(
+                    f"{key} is a {type(getattr(self, key)).__name__}. "
+                    f"Its _target_ must name a kind of {kind.__module__}.{kind.__name__}."
+                )
+
+
+class Job:
+    """An experiment whose data is read and split, and whose settings are known to fit it."""
+
+    def __init__(self, experiment: Experiment) -> None:
+        self.experiment = experiment
+        self.workers: int = experiment.workers or joblib.cpu_count()
+        self.survey = Survey(experiment.dataset, experiment.window)
+        self.windows = self.survey.windows
+        check_extractor(experiment.features, self.windows)
+        self.folds: list[Fold] = experiment.split.folds(
+            self.windows, seed=experiment.seed, repeats=experiment.repeats
+        )
+        experiment.protocol.check(self)
+
+    @cached_property
+    def leakage(self) -> Leakage:
+        return Leakage.measure(self.windows, self.folds)
+
+    @property
+    def title(self) -> str:
+        return f"{self.experiment.name} ({type(self.experiment.dataset).__name__.lower()} data)"
+
+    def table(self, extractor: Extractor) -> np.ndarray:
+        return feature_table(self.survey, extractor, workers=self.workers)
+
+    def seed(self, repeat: int) -> int:
+        """Shared by everything that is compared within a repeat; unrelated to the split's."""
+        return int(np.random.SeedSequence([self.experiment.seed, repeat, 1]).generate_state(1)[0])
+
+
+@dataclass
+class Outcome:
+    report: str
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    figures: dict[str, "Figure"] = field(default_factory=dict)
+    model: FaultModel | None = None
+
+
+class Protocol(ABC):
+    """What to do with the data: trace a learning curve, compare fixed pipelines, and so on."""
+
+    @abstractmethod
+    def check(self, job: Job) -> None:
+        """Raise `BearingLabError` if the settings do not fit the data."""
+
+    @abstractmethod
+    def run(self, job: Job, log: LogSteps) -> Outcome: ...

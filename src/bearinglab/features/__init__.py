@@ -1,0 +1,1 @@
+"""Windows and the features extracted from them."""

@@ -1,0 +1,53 @@
+"""Feature rows on disk, keyed by everything that decides them."""
+
+import inspect
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+from bearinglab.domain.storage import cache_dir, digest_of, file_sha256, written_whole
+from bearinglab.features.base import Extractor
+
+PACKAGE = Path(__file__).parents[1]
+
+
+class FeatureCache:
+    """One file per recording. Editing an extractor's source starts a new set of files."""
+
+    def __init__(self, extractor: Extractor) -> None:
+        self._enabled = extractor.cached
+        sources = {*PACKAGE.glob("features/*.py"), *PACKAGE.glob("dsp/*.py")}
+        try:
+            description = _describe(extractor, sources)
+        except (OSError, TypeError):  # defined at a prompt, so an edit could not be noticed
+            self._enabled, description = False, None
+        self._identity = digest_of(description, sorted(map(file_sha256, sources)))
+
+    def path(self, *inputs: object) -> Path:
+        return cache_dir("features") / f"{digest_of(self._identity, inputs)}.npy"
+
+    def load(self, path: Path) -> np.ndarray | None:
+        if self._enabled:
+            with suppress(OSError, ValueError, EOFError):
+                return np.asarray(np.load(path))
+        return None
+
+    def save(self, path: Path, rows: np.ndarray) -> None:
+        if self._enabled:
+            # A full or read-only cache must not cost the run its results.
+            with suppress(OSError), written_whole(path) as scratch:
+                np.save(scratch, rows)
+
+
+def _describe(value: object, sources: set[Path]) -> object:
+    """Classes and settings in full (`repr` abbreviates); adds their files to `sources`."""
+    if isinstance(value, Extractor):
+        own = [cls for cls in type(value).__mro__ if issubclass(cls, Extractor)]
+        sources.update(Path(inspect.getfile(cls)).resolve(strict=True) for cls in own)
+        return type(value).__qualname__, _describe(value.get_params(deep=False), sources)
+    if isinstance(value, dict):
+        return [(name, _describe(item, sources)) for name, item in value.items()]
+    if isinstance(value, list | tuple | np.ndarray):
+        return [_describe(item, sources) for item in value]
+    return value

@@ -1,0 +1,122 @@
+"""From a surveyed dataset to one row of features per window."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+from joblib import Parallel, delayed
+from numpy.lib.stride_tricks import sliding_window_view
+
+from bearinglab.domain.errors import BearingLabError
+from bearinglab.domain.progress import progress
+from bearinglab.domain.recording import Conditions
+from bearinglab.domain.windows import Windows
+from bearinglab.dsp.resample import resample
+from bearinglab.features.base import Extractor
+from bearinglab.features.cache import FeatureCache
+from bearinglab.features.survey import Survey
+
+SAMPLES_PER_TASK = 2**17
+
+
+def check_extractor(extractor: Extractor, windows: Windows) -> None:
+    cases = {
+        (int(windows.lengths[position]), _conditions(windows, position)): info.name
+        for position, info in enumerate(windows.recordings)
+    }
+    for (length, conditions), name in cases.items():
+        try:
+            extractor.check(length, conditions)
+        except BearingLabError as error:
+            raise BearingLabError(f"Cannot extract features from {name}. {error}") from error
+
+
+def feature_table(survey: Survey, extractor: Extractor, *, workers: int = 1) -> np.ndarray:
+    """Shape (n_windows, n_features), in the order of `survey.windows`."""
+    windows, cache = survey.windows, FeatureCache(extractor)
+    edges = np.searchsorted(windows.recording, np.arange(1, len(windows.recordings)))
+    starts = {i: each for i, each in enumerate(np.split(windows.start, edges)) if len(each)}
+    paths = {
+        i: cache.path(
+            survey.sample_digests[i],
+            float(windows.recordings[i].rate_hz),
+            _conditions(windows, i),
+            int(windows.lengths[i]),
+            starts[i].tobytes(),
+        )
+        for i in starts
+    }
+    rows = {i: found for i in starts if (found := cache.load(paths[i])) is not None}
+    missing = {i: starts[i] for i in starts if i not in rows}
+    for i, computed in _extract_all(survey, extractor, missing, workers):
+        _require_finite(computed, windows, i, starts[i])
+        cache.save(paths[i], computed)
+        rows[i] = computed
+    if len({block.shape[1] for block in rows.values()}) > 1:
+        raise BearingLabError(
+            f"{type(extractor).__name__} gives rows of different widths for these recordings. "
+            "Set window.rate_hz=lowest so that all windows are alike."
+        )
+    return np.concatenate([rows[i] for i in starts])
+
+
+def _extract_all(
+    survey: Survey, extractor: Extractor, starts: dict[int, np.ndarray], workers: int
+) -> Iterator[tuple[int, np.ndarray]]:
+    """Each recording's rows, as soon as they are complete."""
+    if not starts:
+        return
+    prefer = "processes" if extractor.holds_gil else "threads"
+    parallel = Parallel(workers, prefer=prefer, return_as="generator", max_nbytes=None)
+    with progress("Features", "windows", total=sum(map(len, starts.values()))) as bar:
+        for position, parts in groupby(parallel(_tasks(survey, extractor, starts)), itemgetter(0)):
+            blocks = []
+            for _, block in parts:
+                blocks.append(block)
+                bar.update(len(block))
+            yield position, np.concatenate(blocks)
+
+
+def _tasks(survey: Survey, extractor: Extractor, starts: dict[int, np.ndarray]) -> Iterator[Any]:
+    recordings = iter(survey.recordings())
+    for position in range(max(starts) + 1):
+        recording = next(recordings)
+        if position in starts:
+            conditions = _conditions(survey.windows, position)
+            length = int(survey.windows.lengths[position])
+            samples = resample(
+                recording.samples, from_hz=recording.rate_hz, to_hz=conditions.rate_hz
+            )
+            step = max(1, SAMPLES_PER_TASK // length)
+            for first in range(0, len(starts[position]), step):
+                block = sliding_window_view(samples, length)[starts[position][first : first + step]]
+                yield delayed(_extract)(position, extractor, block, conditions)
+            del samples
+        del recording  # a long one must be gone before the next is read
+
+
+def _extract(
+    position: int, extractor: Extractor, block: np.ndarray, conditions: Conditions
+) -> tuple[int, np.ndarray]:
+    return position, extractor.transform(block, conditions)
+
+
+def _conditions(windows: Windows, position: int) -> Conditions:
+    return windows.recordings[position].conditions(float(windows.rates_hz[position]))
+
+
+def _require_finite(rows: np.ndarray, windows: Windows, position: int, starts: np.ndarray) -> None:
+    name = windows.recordings[position].name
+    if rows.ndim != 2 or len(rows) != len(starts):
+        raise BearingLabError(
+            f"The extractor gave shape {rows.shape} for the {len(starts)} windows of {name}. "
+            "It must return one row per window."
+        )
+    if not np.isfinite(rows).all():
+        row, column = np.argwhere(~np.isfinite(rows))[0]
+        raise BearingLabError(
+            f"Feature {column} of {name} is {rows[row, column]} in the window at sample "
+            f"{starts[row]}. Check the signal there, and the extractor."
+        )

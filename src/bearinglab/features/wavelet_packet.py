@@ -1,0 +1,38 @@
+"""Energy per frequency band from a wavelet packet decomposition."""
+
+import numpy as np
+import pywt
+
+from bearinglab.domain.errors import BearingLabError, require_int
+from bearinglab.domain.recording import Conditions
+from bearinglab.dsp.scaling import standardise
+from bearinglab.features.base import Extractor
+
+
+class WaveletPacketEnergies(Extractor):
+    """Each of the 2**level bands' share of the energy, lowest frequency first."""
+
+    def __init__(self, wavelet: str = "db4", level: int = 3) -> None:
+        self.wavelet = wavelet
+        self.level = level
+
+    def check(self, n_samples: int, conditions: Conditions | None) -> None:
+        super().check(n_samples, conditions)
+        require_int("features.level", self.level)
+        if self.wavelet not in pywt.wavelist(kind="discrete"):
+            raise BearingLabError(
+                f"features.wavelet is {self.wavelet!r}. Name a discrete wavelet of PyWavelets, "
+                "such as haar, db4 or sym8."
+            )
+        deepest = pywt.dwt_max_level(n_samples, self.wavelet)
+        if self.level > deepest:
+            raise BearingLabError(
+                f"features.level is {self.level}, but {n_samples} samples allow {deepest}. "
+                "Lower it or lengthen the window."
+            )
+
+    def extract(self, windows: np.ndarray, conditions: Conditions | None) -> np.ndarray:
+        packet = pywt.WaveletPacket(standardise(windows)[0], self.wavelet, "periodization")
+        bands = packet.get_level(self.level, order="freq")
+        energies = np.column_stack([np.square(band.data).sum(axis=1) for band in bands])
+        return np.asarray(energies / np.maximum(energies.sum(axis=1, keepdims=True), 1e-300))

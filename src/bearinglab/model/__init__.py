@@ -1,0 +1,1 @@
+"""A trained classifier with everything needed to apply it to raw signal."""

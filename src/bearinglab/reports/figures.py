@@ -1,0 +1,77 @@
+"""Figures of an experiment's results."""
+
+import textwrap
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import matplotlib
+import numpy as np
+from matplotlib.figure import Figure
+
+from bearinglab.domain.storage import written_whole
+from bearinglab.evaluation.intervals import Estimate
+
+# Users' names may hold dollar signs, which must not be read as formulas.
+matplotlib.rcParams.update(
+    {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
+)
+
+Curve = Mapping[int, Estimate]
+
+
+def save_figure(figure: Figure, path: Path) -> None:
+    with written_whole(path) as scratch:
+        figure.savefig(scratch, dpi=110)
+
+
+def learning_curves(panels: Mapping[str, Mapping[str, Curve]], title: str, note: str) -> Figure:
+    """One panel per metric and one line per arm, with 95% bands."""
+    figure = _figure(max(7, 4 * len(panels)), 4.2, title, note)
+    axes = figure.subplots(1, len(panels), sharey=True, squeeze=False)[0]
+    for axis, (metric, curves) in zip(axes, panels.items(), strict=True):
+        for name, curve in curves.items():
+            means = [point.mean for point in curve.values()]
+            axis.plot(list(curve), means, label=name, marker="o" if len(curve) == 1 else "")
+            bands = np.array([(point.low, point.high) for point in curve.values()], dtype=float)
+            axis.fill_between(list(curve), *bands.T, alpha=0.18, linewidth=0)
+        axis.set(xlabel="Labels", title=metric.replace("_", " ").capitalize())
+        axis.grid(alpha=0.25)
+    axes[0].legend(frameon=False, fontsize=9)
+    return figure
+
+
+def score_bars(scores: Mapping[str, Estimate], metric: str, title: str, note: str) -> Figure:
+    figure = _figure(8, 1.8 + 0.4 * len(scores), title, note)
+    axis = figure.subplots()
+    for row, score in enumerate(scores.values()):
+        axis.barh(row, score.mean, color="C0", alpha=0.75)
+        axis.plot(np.array([score.low, score.high], dtype=float), [row, row], color="black")
+        axis.text(1.01, row, f"{score.mean:.3f}", va="center")
+    axis.set_yticks(range(len(scores)), list(scores))
+    axis.set(xlim=(0, 1), xlabel=metric.replace("_", " ").capitalize())
+    axis.invert_yaxis()
+    return figure
+
+
+def confusion(counts: np.ndarray, classes: Sequence[str], title: str, note: str) -> Figure:
+    """Each row shows where the windows of one true class went."""
+    side = 3.6 + 0.4 * len(classes)
+    figure = _figure(side + 0.6, side, title, note)
+    axis = figure.subplots()
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    axis.imshow(shares, cmap="Blues", vmin=0, vmax=1)
+    for row, column in np.argwhere(counts):
+        share = shares[row, column]
+        text = f"{share:.0%}" if share >= 0.005 else "<1%"
+        axis.text(column, row, text, ha="center", va="center", c="w" if share > 0.5 else "k")
+    axis.set_xticks(range(len(classes)), classes, rotation=30, ha="right")
+    axis.set_yticks(range(len(classes)), classes)
+    axis.set(xlabel="Predicted", ylabel="True")
+    return figure
+
+
+def _figure(width: float, height: float, title: str, note: str) -> Figure:
+    figure = Figure(figsize=(width, height), layout="constrained")
+    figure.suptitle(textwrap.fill(title, int(width * 10)))
+    figure.supxlabel(textwrap.fill(note, int(width * 15)), fontsize=8, color="0.3")
+    return figure

@@ -1,0 +1,27 @@
+"""Tables for the terminal and for spreadsheets."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from bearinglab.domain.storage import written_whole
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FORMULA_START = r"^(?=[=+\-@\t\r])"
+
+
+def text_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
+    cells = [list(header), *([f"{cell}" for cell in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    cells.insert(1, ["-" * width for width in widths])
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+
+
+def write_csv(table: "pd.DataFrame", path: Path) -> None:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    safe = table.replace(FORMULA_START, "'", regex=True)
+    safe.columns = safe.columns.str.replace(FORMULA_START, "'", regex=True)
+    with written_whole(path) as scratch:
+        safe.to_csv(scratch, index=False, lineterminator="\n")

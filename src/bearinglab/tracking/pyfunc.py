@@ -1,0 +1,43 @@
+"""A model folder as an MLflow pyfunc model."""
+
+from importlib.metadata import version
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bearinglab.model.folder import load_model
+from bearinglab.tracking.store import Store
+
+
+def log_model(store: Store, run_id: str, folder: Path) -> None:
+    """Store the model under the run's artifacts, as `runs:/<run id>/model`."""
+    import mlflow.pyfunc
+
+    with TemporaryDirectory() as scratch:
+        mlflow.pyfunc.save_model(
+            Path(scratch) / "model",
+            loader_module=__name__,
+            data_path=str(folder),
+            # Left to itself, MLflow spends seconds working these out.
+            pip_requirements=[f"{name}=={version(name)}" for name in ("mlflow", "scikit-learn")],
+        )
+        store.client.log_artifacts(run_id, scratch)
+
+
+class WindowClassifier:
+    """Takes one row of raw samples per window; gives one column of probabilities per class."""
+
+    def __init__(self, folder: Path) -> None:
+        self.model = load_model(folder)
+
+    def predict(self, model_input: Any, params: dict[str, Any] | None = None) -> pd.DataFrame:
+        probabilities = self.model.predict_proba(np.asarray(model_input, dtype=float))
+        return pd.DataFrame(probabilities, columns=self.model.classes)
+
+
+def _load_pyfunc(data_path: str) -> WindowClassifier:
+    """MLflow's entry point. Stored models name this module, so it must not move."""
+    return WindowClassifier(Path(data_path))

@@ -1,0 +1,80 @@
+"""Opening the MLflow store, and creating it safely."""
+
+import os
+from contextlib import nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, unquote
+
+from filelock import FileLock
+
+from bearinglab.domain.storage import written_whole
+
+SQLITE = "sqlite:///"
+
+
+@dataclass(frozen=True)
+class Store:
+    uri: str
+    client: Any
+    experiment_id: str
+
+
+def database_path() -> Path | None:
+    """The SQLite file that holds the runs, or None if a server does."""
+    uri = os.environ.get("MLFLOW_TRACKING_URI") or f"{SQLITE}mlflow.db"
+    return Path(unquote(uri.removeprefix(SQLITE))).absolute() if uri.startswith(SQLITE) else None
+
+
+def tracking_uri() -> str:
+    database = database_path()
+    return _sqlite_uri(database) if database else os.environ["MLFLOW_TRACKING_URI"]
+
+
+def open_store() -> Store:
+    from mlflow import MlflowClient
+
+    database, uri = database_path(), tracking_uri()
+    with FileLock(f"{database}.lock") if database else nullcontext():
+        if database and not database.exists():
+            _create_database(database)
+        client = MlflowClient(uri, registry_uri=uri)
+        artifacts = (database.parent / "mlruns").as_uri() if database else None
+        return Store(uri, client, _experiment_id(client, artifacts))
+
+
+def _sqlite_uri(path: Path) -> str:
+    # Unquoted, a "?" in a folder's name would end the path.
+    return SQLITE + quote(path.as_posix(), safe="/:")
+
+
+def _create_database(path: Path) -> None:
+    """MLflow cannot reopen a half-created database, so it is built aside."""
+    from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
+
+    with written_whole(path) as scratch:
+        store = SqlAlchemyStore(_sqlite_uri(scratch), (path.parent / "mlruns").as_uri())
+        store.engine.dispose()
+
+
+def _experiment_id(client: Any, artifact_location: str | None) -> str:
+    from mlflow.exceptions import MlflowException
+
+    name = os.environ.get("MLFLOW_EXPERIMENT_NAME") or "bearinglab"
+    if client.get_experiment_by_name(name) is None:
+        try:
+            # The tag makes the UI open on runs rather than on its language-model pages.
+            tags = {"mlflow.experimentKind": "custom_model_development"}
+            client.create_experiment(name, artifact_location, tags)
+        except MlflowException as error:
+            if error.error_code != "RESOURCE_ALREADY_EXISTS":  # another machine was quicker
+                raise
+    experiment = client.get_experiment_by_name(name)
+    if experiment.lifecycle_stage == "deleted":
+        # A deleted experiment blocks its name; renaming it keeps its runs deleted and restorable.
+        client.restore_experiment(experiment.experiment_id)
+        client.rename_experiment(experiment.experiment_id, f"{name} ({experiment.experiment_id})")
+        client.delete_experiment(experiment.experiment_id)
+        return _experiment_id(client, artifact_location)
+    return str(experiment.experiment_id)

@@ -1,0 +1,61 @@
+import numpy as np
+import pytest
+from support import noise, surveyed
+
+from bearinglab.domain.errors import BearingLabError
+from bearinglab.features import survey as survey_module
+from bearinglab.features.base import Extractor
+from bearinglab.features.table import feature_table
+
+CALLS = []
+
+
+class Mean(Extractor):
+    def __init__(self, factor=1.0):
+        self.factor = factor
+
+    def extract(self, windows, conditions):
+        CALLS.append(len(windows))
+        return windows.mean(axis=1, keepdims=True) * self.factor
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("BEARINGLAB_CACHE", str(tmp_path))
+    return tmp_path / "features"
+
+
+def windows_computed(recordings, extractor, samples=100):
+    CALLS.clear()
+    feature_table(surveyed(recordings, samples=samples), extractor)
+    return sum(CALLS)
+
+
+def test_content_and_settings_decide_what_is_reused():
+    assert windows_computed([noise("a")], Mean()) == 20
+    assert windows_computed([noise("renamed")], Mean()) == 0
+    assert windows_computed([noise("a"), noise("b", seed=1)], Mean()) == 20
+    assert windows_computed([noise("a")], Mean(factor=2)) == 20
+    assert windows_computed([noise("a")], Mean(), samples=200) == 10
+    assert windows_computed([noise("a", rate_hz=500)], Mean()) == 20
+
+
+def test_a_damaged_entry_is_computed_again(cache):
+    windows_computed([noise("a")], Mean())
+    (entry,) = cache.iterdir()
+    entry.write_bytes(entry.read_bytes()[:-9])
+    assert windows_computed([noise("a")], Mean()) == 20
+
+
+def test_bad_features_are_refused_and_not_cached(cache):
+    with pytest.raises(BearingLabError, match="Feature 0 of a is nan"):
+        windows_computed([noise("a")], Mean(factor=np.nan))
+    assert not list(cache.glob("*"))
+
+
+def test_rows_keep_their_order_when_streamed_to_two_workers(monkeypatch):
+    monkeypatch.setattr(survey_module, "KEPT_BYTES", 0)
+    recordings = [noise(f"{seed}", n=300_000, seed=seed) for seed in range(3)]
+    table = feature_table(surveyed(recordings, samples=1000), Mean(), workers=2)
+    expected = np.concatenate([each.samples for each in recordings]).reshape(-1, 1000).mean(axis=1)
+    np.testing.assert_allclose(table[:, 0], expected)
