@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
-from sklearn.naive_bayes import CategoricalNB
+from sklearn.naive_bayes import CategoricalNB, GaussianNB
 from sklearn.utils.estimator_checks import check_estimator
 from support import blobs, built, options
 
 from bearinglab.classifiers.count_nb import CountNaiveBayes
 from bearinglab.classifiers.fitting import seeded
+from bearinglab.classifiers.gaussian_nb import GaussianNaiveBayes
 from bearinglab.classifiers.sklearn_forest import SklearnVotingForest
 from bearinglab.classifiers.svm import Svm
 
@@ -28,7 +29,7 @@ def test_works_from_one_label_a_class(classifier):
     assert classifier.fit(X, y).predict(X).tolist() == [0, 1]
 
 
-@pytest.mark.parametrize("estimator", [CountNaiveBayes(), Svm()], ids=repr)
+@pytest.mark.parametrize("estimator", [CountNaiveBayes(), GaussianNaiveBayes(), Svm()], ids=repr)
 def test_scikit_learns_own_checks(estimator):
     results = check_estimator(estimator, on_skip=None, on_fail=None)
     assert [each["check_name"] for each in results if each["status"] == "failed"] == []
@@ -39,6 +40,14 @@ def test_forest_probability_is_the_share_of_votes_even_with_mixed_leaves():
     forest = SklearnVotingForest(7, max_depth=1, random_state=0).fit(X, y)
     votes = np.array([tree.predict(X) for tree in forest.estimators_])
     np.testing.assert_allclose(forest.predict_proba(X)[:, 1], (votes == 1).mean(axis=0))
+
+
+def test_gaussian_nb_matches_scikit_learns():
+    X, y = blobs(spread=2)
+    X, y = X[10:] * [1, 1e-6, 1e3, 0], y[10:]
+    np.testing.assert_allclose(
+        GaussianNaiveBayes().fit(X, y).predict_proba(X), GaussianNB().fit(X, y).predict_proba(X)
+    )
 
 
 def test_count_nb_matches_categorical_nb_on_the_same_bins():

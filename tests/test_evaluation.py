@@ -99,7 +99,7 @@ def test_arbitrary_labels_score_chance_under_the_default_split_only():
         for i, label in enumerate(rng.permutation([0, 1] * 30))
     ]
     survey = surveyed(recordings, samples=512)
-    X = np.hstack([feature_table(survey, built("features", f)) for f in ("statistics", "fractal")])
+    X = feature_table(survey, built("features", "wavelet_packet", "features.level=5"))
     y = survey.windows.label
 
     def accuracy(split):

@@ -1,2 +1,2 @@
-_target_: sklearn.naive_bayes.GaussianNB
+_target_: bearinglab.classifiers.gaussian_nb.GaussianNaiveBayes
 var_smoothing: 1.0e-9

@@ -9,12 +9,13 @@ from bearinglab.active.pool import Pool
 from bearinglab.active.strategies import Query, Strategy
 from bearinglab.classifiers.fitting import seeded
 from bearinglab.domain.errors import require_int
+from bearinglab.domain.rows import Table
 
 
 class Learner:
     def __init__(
         self,
-        features: np.ndarray,
+        features: Table,
         classifier: Any,
         strategy: Strategy,
         *,
@@ -41,6 +42,6 @@ class Learner:
             self.classes.append(label)
         self.pool.set_label(window, self.classes.index(label))
 
-    def predict_proba(self, features: np.ndarray) -> np.ndarray:
+    def predict_proba(self, features: Table) -> np.ndarray:
         """Shape (n_rows, n_classes), in the order of `classes`."""
-        return self.pool.probabilities(features)
+        return self.pool.predict_proba(features)

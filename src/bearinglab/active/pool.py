@@ -1,21 +1,21 @@
 """What a strategy may see: all features, and only the labels given so far."""
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from bearinglab.classifiers import fitting
+from bearinglab.domain.rows import Rows, Table
 
 UNLABELLED = -1
 
 
 class Pool:
-    def __init__(self, features: np.ndarray, classifier: Any, classes: list[str]) -> None:
+    def __init__(self, features: Table, classifier: Any, classes: list[str]) -> None:
         self.features = features
-        """Shape (n_windows, n_features)."""
+        """Index it with windows to get (n_windows, n_features)."""
         self.classes = classes
-        self.labels = np.full(len(features), UNLABELLED)
+        self.labels = np.full(len(features), UNLABELLED, dtype=np.int16)
         """Positions in `classes`, or `UNLABELLED`."""
         self.open = np.ones(len(features), dtype=bool)
         """Which windows may still be asked about."""
@@ -36,21 +36,26 @@ class Pool:
         known = self.labels[self.labelled]
         return len(known) == 0 or bool(known.min() == known.max())
 
-    @cached_property
-    def standardised(self) -> np.ndarray:
-        """The features at zero mean and unit variance, for measuring distances."""
-        spread = self.features.std(axis=0)
-        centred = self.features - self.features.mean(axis=0)
-        return np.asarray(centred / np.where(spread > 0, spread, 1), dtype=np.float32)
+    def standardised(self, windows: np.ndarray) -> np.ndarray:
+        """These windows' features at zero mean and unit variance, for measuring distances."""
+        features = self.features[windows]
+        spread = features.std(axis=0)
+        return np.asarray((features - features.mean(axis=0)) / np.where(spread > 0, spread, 1))
 
     @property
     def model(self) -> Any:
         """The classifier fitted on the labels so far, or None without any."""
         if self._model is None and len(rows := self.labelled):
-            self._model = fitting.fit(self._classifier, self.features[rows], self.labels[rows])
+            self._model = fitting.fit(
+                self._classifier, self.features[rows], self.labels[rows].astype(int)
+            )
         return self._model
 
-    def probabilities(self, features: np.ndarray) -> np.ndarray:
+    def probabilities(self, windows: np.ndarray) -> np.ndarray:
+        """`predict_proba` for windows of the pool."""
+        return self.predict_proba(Rows(self.features, windows))
+
+    def predict_proba(self, features: Table) -> np.ndarray:
         """Shape (n_rows, n_classes), in the order of `classes`. Uniform without labels."""
         n_classes = len(self.classes)
         if self.model is None:

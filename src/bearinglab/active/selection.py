@@ -4,6 +4,15 @@ import numpy as np
 
 from bearinglab.active.pool import Pool
 
+SHORTLIST = 1000  # candidates compared for each place in a batch
+
+
+def highest(scores: np.ndarray, count: int) -> np.ndarray:
+    """The positions of the `count` highest scores, highest first."""
+    count = min(count, len(scores))
+    top = np.argpartition(-scores, count - 1)[:count]
+    return top[np.argsort(-scores[top])]
+
 
 def best(scores: np.ndarray, rng: np.random.Generator) -> int:
     """The position of the highest score. The seed, not rounding or order, breaks ties."""
@@ -19,7 +28,11 @@ def best_spread_out(
     picks = [best(scores, rng)]
     if count == 1:
         return picks
-    points = pool.standardised[candidates]
+    shortlist = np.union1d(
+        picks, highest(scores + 1e-9 * rng.random(len(scores)), SHORTLIST * count)
+    )
+    points, scores = pool.standardised(candidates[shortlist]), scores[shortlist]
+    picks = [int(np.searchsorted(shortlist, picks[0]))]
     # The small floor lets distance decide among windows that share the lowest score.
     worth = (scores - scores.min()) / (np.ptp(scores) or 1) + 1e-3
     distance = np.full(len(scores), np.inf)
@@ -28,4 +41,4 @@ def best_spread_out(
         merit = worth * distance
         merit[picks] = -1
         picks.append(best(merit, rng))
-    return picks
+    return [int(shortlist[pick]) for pick in picks]

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import entr
 
 from bearinglab.active.pool import Pool
-from bearinglab.active.selection import best_spread_out
+from bearinglab.active.selection import best_spread_out, highest
 
 
 class Query(NamedTuple):
@@ -39,7 +39,7 @@ class Random(Strategy):
         # A baseline must stay purely random, so its batches are not spread out.
         candidates = pool.candidates
         scores = self.scores(pool, candidates, rng)
-        return [Query(int(candidates[i]), float(scores[i])) for i in np.argsort(-scores)[:count]]
+        return [Query(int(candidates[i]), float(scores[i])) for i in highest(scores, count)]
 
 
 class Entropy(Strategy):
@@ -50,4 +50,4 @@ class Entropy(Strategy):
     def scores(self, pool: Pool, candidates: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         if pool.is_cold:
             return np.zeros(len(candidates))
-        return np.asarray(entr(pool.probabilities(pool.features[candidates])).sum(axis=1))
+        return np.asarray(entr(pool.probabilities(candidates)).sum(axis=1))

@@ -7,6 +7,9 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.dummy import DummyClassifier
 
 from bearinglab.domain.errors import BearingLabError
+from bearinglab.domain.rows import Table
+
+ROWS_PER_BLOCK = 8192
 
 
 def check_classifier(classifier: Any) -> None:
@@ -44,16 +47,15 @@ def fit(classifier: Any, features: np.ndarray, codes: np.ndarray) -> Any:
         raise _unusable(classifier, f"learn from {len(codes)} labels", error) from error
 
 
-def class_probabilities(model: Any, features: np.ndarray, n_classes: int) -> np.ndarray:
+def class_probabilities(model: Any, features: Table, n_classes: int) -> np.ndarray:
     """Shape (n_rows, n_classes), with zeros for classes that the model has not met."""
+    probabilities = np.zeros((len(features), n_classes))
     try:
-        known = model.predict_proba(features)
+        for first in range(0, len(features), ROWS_PER_BLOCK):
+            block = slice(first, first + ROWS_PER_BLOCK)
+            probabilities[block, model.classes_] = model.predict_proba(features[block])
     except ValueError as error:
         raise _unusable(model, "predict", error) from error
-    if known.shape[1] == n_classes:
-        return np.asarray(known)
-    probabilities = np.zeros((len(features), n_classes))
-    probabilities[:, model.classes_] = known
     return probabilities
 
 

@@ -1,6 +1,8 @@
 """The `bearinglab` command."""
 
 import argparse
+import atexit
+import gc
 import sys
 from importlib import import_module
 
@@ -25,6 +27,9 @@ def main() -> None:
     parser.add_argument("command", choices=COMMANDS, metavar="COMMAND", help="one of those below")
     command = parser.parse_args(sys.argv[1:2] or ["--help"]).command
     module, function = COMMANDS[command][0].split(":")
+    # Imports create millions of lasting objects, which the default thresholds would scan often.
+    gc.set_threshold(200_000, 20, 20)
+    atexit.register(gc.freeze)
     try:
         getattr(import_module(f"bearinglab.cli.{module}"), function)(sys.argv[2:])
     except BearingLabError as error:

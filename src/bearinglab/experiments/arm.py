@@ -3,6 +3,7 @@
 import numpy as np
 
 from bearinglab.active.learner import Learner
+from bearinglab.domain.rows import Table
 from bearinglab.domain.windows import Windows
 from bearinglab.evaluation.metrics import curve_scores
 from bearinglab.evaluation.splits import Fold
@@ -12,16 +13,19 @@ class Arm:
     """Holds the true labels, so that the learner does not have to."""
 
     def __init__(
-        self, learner: Learner, windows: Windows, fold: Fold, test_features: np.ndarray
+        self, learner: Learner, windows: Windows, fold: Fold, test_features: Table
     ) -> None:
         self.learner = learner
         self._windows, self._fold = windows, fold
         self._test_features = test_features
-        self.truth = windows.label[fold.test]
         self.answers: list[tuple[int, float]] = []
         """Window and score of each query; NaN is the score of an initial label."""
         self.scores: list[dict[str, float]] = []
         """One entry per iteration."""
+
+    @property
+    def truth(self) -> np.ndarray:
+        return np.asarray(self._windows.label[self._fold.test])
 
     def answer(self, position: int, score: float = np.nan) -> None:
         window = int(self._fold.train[position])

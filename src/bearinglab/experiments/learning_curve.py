@@ -6,13 +6,14 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from sklearn.naive_bayes import GaussianNB
 
 from bearinglab.active.learner import Learner
 from bearinglab.active.strategies import Random
 from bearinglab.classifiers.fitting import check_classifier
+from bearinglab.classifiers.gaussian_nb import GaussianNaiveBayes
 from bearinglab.domain.errors import BearingLabError, require_int
 from bearinglab.domain.progress import progress
+from bearinglab.domain.rows import Rows
 from bearinglab.experiments.arm import Arm
 from bearinglab.experiments.curve_results import CurveResults
 from bearinglab.experiments.definition import Job, LogSteps, Outcome, Protocol
@@ -25,7 +26,7 @@ class LearningCurve(Protocol):
     initial_per_class: int = 2
     queries: int = 40
     batch_size: int = 1
-    baseline: Any = field(default_factory=GaussianNB)
+    baseline: Any = field(default_factory=GaussianNaiveBayes)
 
     def __post_init__(self) -> None:
         require_int("protocol.initial_per_class", self.initial_per_class, minimum=0)
@@ -80,7 +81,7 @@ class LearningCurve(Protocol):
             rng.choice(np.flatnonzero(labels == code), self.initial_per_class, replace=False)
             for code in range(len(job.windows.classes))
         ]
-        pool, test = table[fold.train], table[fold.test]
+        pool, test = Rows(table, fold.train), Rows(table, fold.test)
         # One seed gives the last two arms the very same labels.
         parts = {
             "active": (experiment.classifier, experiment.strategy),

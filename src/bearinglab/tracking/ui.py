@@ -1,6 +1,7 @@
 """The MLflow UI on this project's runs."""
 
 import os
+import socket
 import sys
 
 from bearinglab.domain.errors import BearingLabError
@@ -12,6 +13,12 @@ def serve_ui(port: int) -> None:
     uri = tracking_uri()
     if uri.startswith(("http://", "https://")):
         raise BearingLabError("MLFLOW_TRACKING_URI names a server. Open that address in a browser.")
+    try:
+        socket.create_server(("127.0.0.1", port)).close()
+    except (OSError, OverflowError) as error:
+        raise BearingLabError(
+            f"Cannot listen on port {port}. Choose another with --port."
+        ) from error
     database = database_path()
     if database and not database.exists():
         open_store()
@@ -19,4 +26,7 @@ def serve_ui(port: int) -> None:
     # With its defaults the server starts 16 processes and takes five times as long.
     os.environ["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"
     options = ["--backend-store-uri", uri, "--host=127.0.0.1", f"--port={port}", "--workers=1"]
+    # Its log is a line per request, plus harmless tracebacks from features that we do not use.
+    options.append("--uvicorn-opts=--log-level critical")
+    os.environ["PYTHONWARNINGS"] = "ignore"
     os.execv(sys.executable, [sys.executable, "-m", "mlflow", "ui", *options])

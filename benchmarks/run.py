@@ -1,0 +1,98 @@
+"""Prints the speed tables of docs/speed.md, with the peers run side by side."""
+
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+
+from measure import BEARINGLAB, best_seconds, process
+
+from bearinglab.reports.tables import text_table
+
+HERE = Path(__file__).parent.resolve()
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"), "1")
+LARGE_FOREST = """
+import forest, sys, time
+forest.contenders(50, 4, 50)[sys.argv[1]]()
+call = forest.contenders(20_000, 64, 100_000)[sys.argv[1]]
+start = time.perf_counter()
+call()
+print(time.perf_counter() - start)
+"""
+
+
+def kernels():
+    import forest
+    import sifting
+    from threadpoolctl import threadpool_limits
+
+    cases = {
+        "EMD, 4,096 samples, 6 IMFs x 10 siftings": (sifting.contenders(), sifting.WINDOWS),
+        "100 trees: fit 70 x 8, predict 360": (forest.contenders(70, 8, 360), 1),
+        "100 trees: fit 300 x 40, predict 5,000": (forest.contenders(300, 40, 5000), 1),
+    }
+    rows = []
+    for work, (contenders, calls) in cases.items():
+        with threadpool_limits(1):
+            seconds = best_seconds(contenders)
+        rows += [
+            [work, name, f"{1000 * each / calls:.2f}", f"{each / seconds['bearinglab']:.1f}x"]
+            for name, each in seconds.items()
+        ]
+    return text_table(["work", "by", "ms", "times ours"], rows)
+
+
+def large_forest():
+    import forest
+
+    rows = []
+    for name in forest.contenders(50, 4, 50):
+        usage = process([sys.executable, "-c", LARGE_FOREST, name], HERE, **ONE_THREAD)
+        rows.append([name, float(usage.output.split()[-1]), round(usage.peak_mb)])
+    rows = [[name, f"{s:.1f}", f"{s / rows[0][1]:.1f}x", mb] for name, s, mb in rows]
+    return text_table(
+        ["100 trees: fit 20,000 x 64, predict 100,000", "s", "times ours", "MB"], rows
+    )
+
+
+def paper():
+    command = [BEARINGLAB, "run", "experiment=al_forest"]
+    with tempfile.TemporaryDirectory() as compiled:
+        ours = {"NUMBA_CACHE_DIR": compiled}
+        runs = {
+            "the usual way": _in_new_folder([sys.executable, HERE / "usual_way.py"]),
+            "bearinglab, first run, compiling": _in_new_folder(command, **ours),
+            "bearinglab, new store, features not cached": sorted(
+                _in_new_folder(command, **ours) for _ in range(3)
+            )[1],
+        }
+    usual = runs["the usual way"].seconds
+    return text_table(
+        ["al_forest, whole process", "s", "faster", "MB"],
+        [
+            [name, f"{run.seconds:.1f}", f"{usual / run.seconds:.1f}x", round(run.peak_mb)]
+            for name, run in runs.items()
+        ],
+    )
+
+
+def million():
+    """A pool of a million short simulated windows."""
+    overrides = "window.samples=64 dataset.seconds=72 features=wavelet_packet protocol.queries=5"
+    run = _in_new_folder([BEARINGLAB, "run", *overrides.split()])
+    (title,) = (line for line in run.output.splitlines() if "windows from" in line)
+    return f"{title}\n{run.seconds:.1f} s, {run.peak_mb:.0f} MB"
+
+
+def _in_new_folder(command, **environment):
+    with tempfile.TemporaryDirectory() as folder:
+        return process(command, folder, BEARINGLAB_CACHE=folder, **environment)
+
+
+PARTS = {part.__name__: part for part in (kernels, large_forest, paper, million)}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; default: all")
+    for chosen in parser.parse_args().parts or PARTS:
+        print(PARTS[chosen](), end="\n\n", flush=True)
