@@ -19,6 +19,8 @@ from bearinglab.features.table import check_extractor
 from bearinglab.model.fault_model import FaultModel
 from bearinglab.reports.tables import text_table
 
+MAIN = "main"
+
 
 @dataclass(frozen=True)
 class Pipeline:
@@ -33,7 +35,6 @@ class Pipeline:
 class Holdout(Protocol):
     """Scores the experiment's pipeline and its `rivals`, then fits the former on all labels."""
 
-    label: str = "main"
     rivals: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
 
     def check(self, job: Job) -> None:
@@ -42,7 +43,7 @@ class Holdout(Protocol):
 
     def pipelines(self, job: Job) -> dict[str, Pipeline]:
         main = Pipeline(job.experiment.features, job.experiment.classifier)
-        return {self.label: main} | {name: Pipeline(**parts) for name, parts in self.rivals.items()}
+        return {MAIN: main} | {name: Pipeline(**parts) for name, parts in self.rivals.items()}
 
     def run(self, job: Job, log: LogSteps) -> Outcome:
         from bearinglab.reports import figures
@@ -55,16 +56,18 @@ class Holdout(Protocol):
             scores = pd.DataFrame(map(curve_scores, truths, predicted[name]))
             rows.append(scores.assign(pipeline=name).rename_axis("repeat").reset_index())
             estimates[name] = {str(metric): Estimate.of(scores[metric]) for metric in scores}
-            prefix = "" if name == self.label else f"{name}/"
+            prefix = "" if name == MAIN else f"{name}/"
             for metric, estimate in estimates[name].items():
                 log({labels: estimate.metrics(prefix + metric)})
 
-        counts = confusion_matrix(np.concatenate(truths), np.concatenate(predicted[self.label]))
+        counts = confusion_matrix(np.concatenate(truths), np.concatenate(predicted[MAIN]))
+        main = f"{job.experiment.name.split()[0]} (main)"
+        estimates = {main if name == MAIN else name: each for name, each in estimates.items()}
         accuracies = {name: scores["accuracy"] for name, scores in estimates.items()}
         note = str(job.leakage)
         return Outcome(
             report=text_table(
-                ["pipeline", *estimates[self.label]],
+                ["pipeline", *estimates[main]],
                 [[name, *scores.values()] for name, scores in estimates.items()],
             ),
             tables={"scores": pd.concat(rows)},
