@@ -1,2 +1,5 @@
-_target_: bearinglab.classifiers.sklearn_forest.SklearnVotingForest
+_target_: bearinglab.classifiers.forest.RandomForest
 n_estimators: 100
+max_features: sqrt
+max_depth: null
+min_samples_leaf: 1

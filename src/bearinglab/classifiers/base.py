@@ -1,5 +1,6 @@
 """Input checks that the package's own classifiers share."""
 
+import math
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar, Self
 
@@ -14,6 +15,8 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
 
     # Marks an estimator whose `_validate_params` can be called before fitting.
     _parameter_constraints: ClassVar[dict[str, Any]] = {}
+    # Input of any other type is copied to the first of these before predicting.
+    _predict_dtypes: ClassVar[tuple[type, ...]] = (np.float64,)
 
     def _validate_params(self) -> None:
         """Raise `BearingLabError` for a bad setting."""
@@ -27,10 +30,13 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from X (n_samples, n_features) and y (n_samples,)."""
         self._validate_params()
-        X, y = validate_data(self, X, y, dtype=np.float64)
-        check_classification_targets(y)
-        self.classes_, codes = np.unique(y, return_inverse=True)
-        self._fit(X, codes)
+        if self._is_plain(X) and _are_plain_labels(y, len(X)):
+            self.n_features_in_ = X.shape[1]
+        else:
+            X, y = validate_data(self, X, y, dtype=np.float64)
+            check_classification_targets(y)
+        self.classes_ = np.unique(y)
+        self._fit(X, self.classes_.searchsorted(y))
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
@@ -42,5 +48,19 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
         return np.asarray(self.classes_[best])
 
     def _checked(self, X: Any) -> np.ndarray:
+        if hasattr(self, "classes_") and self._is_plain(X) and X.shape[1] == self.n_features_in_:
+            return np.asarray(X)
         check_is_fitted(self)
-        return np.asarray(validate_data(self, X, reset=False, dtype=np.float64))
+        return np.asarray(validate_data(self, X, reset=False, dtype=self._predict_dtypes))
+
+    def _is_plain(self, X: Any) -> bool:
+        """Whether to skip scikit-learn's checks, which cost as much as fitting a small forest."""
+        if type(X) is not np.ndarray or X.dtype != np.float64 or X.ndim != 2 or X.size == 0:
+            return False
+        # A sum finds NaN and infinity without a mask the size of X.
+        with np.errstate(over="ignore", invalid="ignore"):
+            return math.isfinite(X.sum()) and not hasattr(self, "feature_names_in_")
+
+
+def _are_plain_labels(y: Any, n_samples: int) -> bool:
+    return type(y) is np.ndarray and y.dtype.kind in "iu" and y.shape == (n_samples,)
