@@ -19,7 +19,7 @@ from bearinglab.domain.errors import BearingLabError, require_choice, require_in
 Result = TypeVar("Result")
 
 # These bound each thread's working memory, and keep a block of rows in the processor's cache.
-BLOCK_ROWS, BLOCK_VALUES = 2000, 1_000_000
+BLOCK_ROWS, BLOCK_VALUES = 10_000, 1_000_000
 BATCH_ROWS = 100_000  # summed over the trees grown in one call
 
 
