@@ -7,6 +7,7 @@ defaults:
   - split: bearing
   - protocol: learning_curve
   - experiment: null
+  - override hydra/launcher: joblib
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none
 
@@ -14,7 +15,9 @@ name: run
 seed: 0
 repeats: 10
 output_dir: null # null: a new folder under outputs/
-workers: null # null: every core
+workers: null # null: every core, or a sweep job's share of them
+feature_cache: null # null: the user's cache folder
+skip_finished: false # true: reuse a finished run with the same config, code and data
 
 window:
   _target_: bearinglab.features.windowing.Windowing
@@ -26,6 +29,8 @@ window:
 
 hydra:
   output_subdir: null
+  job:
+    name: ${stamp:}
   run:
     dir: .
   sweep:

@@ -6,18 +6,16 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+import joblib
 from hydra.core.hydra_config import HydraConfig
 from hydra.errors import InstantiationException
-from hydra.types import RunMode
 from hydra.utils import instantiate
 from omegaconf import DictConfig, OmegaConf
 
+from bearinglab.cli.hydra_app import GROUPS, NOT_IN_NAME, sweep_name, swept_keys
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.experiments.definition import Experiment
 from bearinglab.experiments.provenance import Provenance
-
-GROUPS = ("experiment", "dataset", "features", "classifier", "strategy", "split", "protocol")
-NOT_IN_NAME = ("experiment", "name", "output_dir", "workers")
 
 
 def build_experiment(config: DictConfig) -> Experiment:
@@ -26,6 +24,8 @@ def build_experiment(config: DictConfig) -> Experiment:
         raise BearingLabError(f"Unknown key {', '.join(unknown)}. Known: {', '.join(known)}.")
     parts = {str(key): build_part(config, str(key)) for key in config}
     parts.update(name=run_name(config), output_dir=output_dir())
+    if parts["workers"] is None and sweep_name():
+        parts["workers"] = _cores_per_job()
     return Experiment(**parts)
 
 
@@ -49,23 +49,29 @@ def build_provenance(config: DictConfig) -> Provenance:
     choices = HydraConfig.get().runtime.choices
     settings: Any = OmegaConf.to_container(config, resolve=True)
     params = dict(_flattened(settings)) | {g: choices[g] for g in GROUPS if choices.get(g)}
-    return Provenance(params, OmegaConf.to_yaml(settings))
+    return Provenance(params, OmegaConf.to_yaml(settings), sweep_name())
 
 
 def run_name(config: DictConfig) -> str:
     """The config's `name`, then the overrides that tell this run from its neighbours."""
-    overrides = [
-        override
-        for override in HydraConfig.get().overrides.task
-        if override.lstrip("+~").split("=")[0] not in NOT_IN_NAME
-    ]
-    return " ".join([str(config.name), *overrides])[:250]
+    given = {each.split("=")[0]: each for each in HydraConfig.get().overrides.task}
+    keys = swept_keys() or given
+    overrides = [given[key] for key in keys if key.lstrip("+~") not in NOT_IN_NAME]
+    # The default name says nothing, so it only stands in for an empty list.
+    return " ".join([str(config.name), *overrides]).removeprefix("run ")[:250]
 
 
 def output_dir() -> Path:
     hydra = HydraConfig.get()
     folder = Path(str(hydra.sweep.dir))
-    return folder / str(hydra.job.num) if hydra.mode == RunMode.MULTIRUN else folder
+    return folder / str(hydra.job.num) if sweep_name() else folder
+
+
+def _cores_per_job() -> int:
+    launcher = HydraConfig.get().launcher
+    cores = joblib.cpu_count()
+    jobs = launcher.get("n_jobs", 1)  # as joblib counts them: -1 is one per core
+    return int(launcher.get("cpus_per_task") or max(1, cores // (jobs if jobs > 0 else cores)))
 
 
 def _flattened(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, object]]:

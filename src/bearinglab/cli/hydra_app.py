@@ -1,16 +1,20 @@
 """Handing a command line to Hydra, with its errors made plain."""
 
-import argparse
 import os
 import secrets
 import sys
 import time
 from collections.abc import Callable
+from concurrent.futures import BrokenExecutor
 from pathlib import Path
 
 import hydra
 import yaml
+from hydra._internal.utils import get_args_parser
+from hydra.core.hydra_config import HydraConfig
+from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.errors import HydraException, OverrideParseException
+from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
@@ -19,15 +23,30 @@ from bearinglab.domain.errors import BearingLabError
 PACKAGE = Path(__file__).parents[1]
 # A wheel carries the configs inside the package; a checkout has them at its top level.
 CONF = PACKAGE / "conf" if (PACKAGE / "conf").is_dir() else PACKAGE.parents[1] / "conf"
+GROUPS = ("experiment", "dataset", "features", "classifier", "strategy", "split", "protocol")
+NOT_IN_NAME = ("experiment", "name", "output_dir", "workers", "feature_cache", "skip_finished")
 
 
 def launch(
     command: str, task: Callable[[DictConfig], None], config_name: str, arguments: list[str]
-) -> None:
-    _refuse_shadowed_configs(arguments)
-    fresh = f"outputs/{time.strftime('%Y-%m-%d_%H-%M-%S')}_{secrets.token_hex(2)}"
-    OmegaConf.register_new_resolver("or_new_folder", lambda chosen: chosen or fresh, replace=True)
-    sys.argv = [f"bearinglab {command}", *arguments]
+) -> str | None:
+    """Returns the name of the sweep, if it was one."""
+    parser = get_args_parser()
+    parser.prog = f"bearinglab {command}"
+    options = parser.parse_intermixed_args(arguments)
+    _refuse_shadowed_configs(options.config_dir)
+    stamp = f"{time.strftime('%Y-%m-%d_%H-%M-%S')}_{secrets.token_hex(2)}"
+    # Hydra ships its resolvers to the launcher's workers, so all jobs see the same values.
+    resolvers: dict[str, Callable[..., object]] = {
+        "stamp": lambda: stamp,
+        "or_new_folder": lambda own: own or f"outputs/{stamp}",
+    }
+    resolvers["swept_keys"] = lambda: _swept(options.overrides)
+    for name, resolver in resolvers.items():
+        OmegaConf.register_new_resolver(name, resolver, replace=True)
+    # Hydra wants all overrides side by side, with no flag between them.
+    flags = [argument for argument in arguments if argument not in options.overrides]
+    sys.argv = [parser.prog, *options.overrides, *flags]
     os.environ["HYDRA_FULL_ERROR"] = "1"  # makes Hydra raise instead of printing a traceback
     try:
         hydra.main(config_path=str(CONF), config_name=config_name, version_base="1.3")(task)()
@@ -41,14 +60,44 @@ def launch(
         raise BearingLabError(
             f"{message.strip()}\n`bearinglab {command} --help` lists the keys and options."
         ) from error
+    except BrokenExecutor as error:
+        raise BearingLabError(
+            "A worker process was killed, perhaps for lack of memory. "
+            "Run the command again with skip_finished=true to go on."
+        ) from error
+    return stamp if options.multirun else None
 
 
-def _refuse_shadowed_configs(arguments: list[str]) -> None:
+def sweep_name() -> str | None:
+    """Within a job: the name of its sweep, if it is part of one."""
+    settings = HydraConfig.get()
+    return str(settings.job.name) if settings.mode == RunMode.MULTIRUN else None
+
+
+def swept_keys() -> list[str]:
+    """Within a job: the keys that its sweep varies."""
+    return list(OmegaConf.create({"keys": "${swept_keys:}"})["keys"])
+
+
+def users_config_dir() -> Path | None:
+    """Within a job: the folder given with --config-dir."""
+    sources = HydraConfig.get().runtime.config_sources
+    return next((Path(each.path) for each in sources if each.provider == "command-line"), None)
+
+
+def _swept(given: list[str]) -> list[str]:
+    parsed = OverridesParser.create().parse_overrides(given)
+    return [
+        text.split("=")[0]
+        for text, each in zip(given, parsed, strict=True)
+        if each.is_sweep_override()
+    ]
+
+
+def _refuse_shadowed_configs(config_dir: str | None) -> None:
     """Hydra would silently prefer a bundled file to the user's file of the same name."""
-    parser = argparse.ArgumentParser(add_help=False)
-    parser.add_argument("--config-dir", "-cd", type=Path)
-    folder = parser.parse_known_args(arguments)[0].config_dir
-    if folder is None or folder.resolve() == CONF.resolve():
+    folder = Path(config_dir or CONF)
+    if folder.resolve() == CONF.resolve():
         return
     for path in folder.rglob("*.yaml"):
         if (CONF / path.relative_to(folder)).exists():

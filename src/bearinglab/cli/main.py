@@ -3,6 +3,7 @@
 import argparse
 import atexit
 import gc
+import signal
 import sys
 from importlib import import_module
 
@@ -12,6 +13,11 @@ from bearinglab.domain.errors import BearingLabError
 COMMANDS = {
     "run": ("run:run", "run one experiment; takes Hydra overrides"),
     "multirun": ("run:multirun", "run every combination of comma-separated overrides"),
+    "tune": ("tune:tune", "search forest size or other settings with Optuna"),
+    "compare": ("compare:compare", "rank a sweep or chosen runs"),
+    "features": ("run:features", "extract an experiment's features into the cache"),
+    "fetch": ("fetch:fetch", "fill data/ with the CWRU records that data.dvc pins"),
+    "register": ("register:register", "add a run's model to MLflow's registry"),
     "ui": ("ui:ui", "open the MLflow UI on this folder's runs"),
 }
 
@@ -30,6 +36,7 @@ def main() -> None:
     # Imports create millions of lasting objects, which the default thresholds would scan often.
     gc.set_threshold(200_000, 20, 20)
     atexit.register(gc.freeze)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # end runs as Ctrl-C does
     try:
         getattr(import_module(f"bearinglab.cli.{module}"), function)(sys.argv[2:])
     except BearingLabError as error:

@@ -1,8 +1,9 @@
 """How often each part of a bearing is struck, per turn of the shaft."""
 
+import re
 from dataclasses import dataclass, fields
 
-from bearinglab.domain.errors import require_number
+from bearinglab.domain.errors import BearingLabError, require_number
 
 HEALTHY = "healthy"
 FAULTS = ("inner", "outer", "ball")
@@ -20,6 +21,17 @@ class FaultOrders:
     def __post_init__(self) -> None:
         for field in fields(self):
             require_number(field.name, getattr(self, field.name))
+
+    @classmethod
+    def parse(cls, text: str) -> "FaultOrders":
+        """From `bpfi=5.4,bpfo=3.6,bsf=2.4,ftf=0.4`."""
+        pairs = re.findall(r"(\w+)\s*[=:]\s*(\d+(?:[.,]\d+)?|\.\d+)", text.lower())
+        if sorted(name for name, _ in pairs) != sorted(field.name for field in fields(cls)):
+            raise BearingLabError(
+                f"Cannot read the fault orders {text!r}. Give all four as multiples of the "
+                "shaft speed, such as bpfi=5.415,bpfo=3.585,bsf=2.357,ftf=0.398."
+            )
+        return cls(**{name: float(value.replace(",", ".")) for name, value in pairs})
 
     def impacts(self, fault: str) -> float:
         # A ball's defect strikes both races in each spin.

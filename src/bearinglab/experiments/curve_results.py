@@ -52,7 +52,7 @@ class CurveResults:
         return Outcome(
             report=self._report(),
             tables={
-                "curves": self._curves(),
+                "curves": self.curves(),
                 "queries": self._queries(),
                 "predictions": self._predictions(first),
             },
@@ -70,14 +70,14 @@ class CurveResults:
         last = self.labels[-1]
         rows = [[arm, *(self.estimate(arm, m, last) for m in CURVE_METRICS)] for arm in PREFIXES]
         rows.append(["mean gain over random", *(f"{self.gain(m):+.3f}" for m in CURVE_METRICS)])
-        return text_table([f"at {last} labels", *CURVE_METRICS], rows)
+        return text_table([f"{last} labels, {len(self.repeats)} repeats", *CURVE_METRICS], rows)
 
-    def _curves(self) -> pd.DataFrame:
+    def curves(self) -> pd.DataFrame:
         return pd.DataFrame(
             {"arm": name, "repeat": repeat, "labels": labels, **scores}
             for name in PREFIXES
             for repeat, arms in enumerate(self.repeats)
-            for labels, scores in zip(self.labels, arms[name].scores, strict=True)
+            for labels, scores in zip(self.labels, arms[name].scores, strict=False)
         )
 
     def _queries(self) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """An experiment as typed objects, and what a protocol gets and gives."""
 
+import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -44,6 +45,8 @@ class Experiment:
     seed: int = 0
     repeats: int = 10
     workers: int | None = None
+    feature_cache: str | None = None
+    skip_finished: bool = False
 
     def __post_init__(self) -> None:
         require_int("seed", self.seed, minimum=0)
@@ -63,10 +66,14 @@ class Experiment:
 class Job:
     """An experiment whose data is read and split, and whose settings are known to fit it."""
 
-    def __init__(self, experiment: Experiment) -> None:
+    def __init__(self, experiment: Experiment, like: "Job | None" = None) -> None:
+        """`like` is a job on the same dataset, which then need not be read again."""
         self.experiment = experiment
         self.workers: int = experiment.workers or joblib.cpu_count()
-        self.survey = Survey(experiment.dataset, experiment.window)
+        if like and like.experiment.window == experiment.window:
+            self.survey: Survey = like.survey
+        else:
+            self.survey = Survey(experiment.dataset, experiment.window)
         self.windows = self.survey.windows
         check_extractor(experiment.features, self.windows)
         self.folds: list[Fold] = experiment.split.folds(
@@ -78,12 +85,26 @@ class Job:
     def leakage(self) -> Leakage:
         return Leakage.measure(self.windows, self.folds)
 
+    @cached_property
+    def split_digest(self) -> str:
+        """Equal for jobs that train and test on the same windows in every repeat."""
+        windows, digest = self.windows, hashlib.sha256()
+        sides = [side for fold in self.folds for side in (fold.train, fold.test)]
+        for array in (windows.rates_hz, windows.lengths, windows.recording, windows.start, *sides):
+            digest.update(array.tobytes() + b"|")
+        return digest.hexdigest()
+
+    @property
+    def dataset_name(self) -> str:
+        return type(self.experiment.dataset).__name__.lower()
+
     @property
     def title(self) -> str:
-        return f"{self.experiment.name} ({type(self.experiment.dataset).__name__.lower()} data)"
+        return f"{self.experiment.name} ({self.dataset_name} data)"
 
     def table(self, extractor: Extractor) -> np.ndarray:
-        return feature_table(self.survey, extractor, workers=self.workers)
+        folder = self.experiment.feature_cache
+        return feature_table(self.survey, extractor, workers=self.workers, cache_folder=folder)
 
     def seed(self, repeat: int) -> int:
         """Shared by everything that is compared within a repeat; unrelated to the split's."""
@@ -107,3 +128,10 @@ class Protocol(ABC):
 
     @abstractmethod
     def run(self, job: Job, log: LogSteps) -> Outcome: ...
+
+    @abstractmethod
+    def score(self, job: Job, table: np.ndarray, fold: Fold, repeat: int) -> Mapping[str, float]:
+        """The experiment's own pipeline on one fold, as tuning sees it."""
+
+    def extractors(self, job: Job) -> list[Extractor]:
+        return [job.experiment.features]

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -10,6 +12,7 @@ import pandas as pd
 
 from bearinglab.classifiers.fitting import check_classifier, class_probabilities, fit, seeded
 from bearinglab.domain.progress import progress
+from bearinglab.domain.rows import Rows
 from bearinglab.evaluation.intervals import Estimate
 from bearinglab.evaluation.metrics import confusion_matrix, curve_scores
 from bearinglab.evaluation.splits import Fold
@@ -38,8 +41,15 @@ class Holdout(Protocol):
     rivals: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
 
     def check(self, job: Job) -> None:
-        for pipeline in self.pipelines(job).values():
-            check_extractor(pipeline.features, job.windows)
+        for extractor in self.extractors(job):
+            check_extractor(extractor, job.windows)
+
+    def extractors(self, job: Job) -> list[Extractor]:
+        return [pipeline.features for pipeline in self.pipelines(job).values()]
+
+    def score(self, job: Job, table: np.ndarray, fold: Fold, repeat: int) -> Mapping[str, float]:
+        probabilities = fit_and_test(job, job.experiment.classifier, table, fold, repeat)
+        return curve_scores(job.windows.label[fold.test], probabilities)
 
     def pipelines(self, job: Job) -> dict[str, Pipeline]:
         main = Pipeline(job.experiment.features, job.experiment.classifier)
@@ -61,13 +71,13 @@ class Holdout(Protocol):
                 log({labels: estimate.metrics(prefix + metric)})
 
         counts = confusion_matrix(np.concatenate(truths), np.concatenate(predicted[MAIN]))
-        main = f"{job.experiment.name.split()[0]} (main)"
+        main = f"{job.experiment.name[:40]} (main)"
         estimates = {main if name == MAIN else name: each for name, each in estimates.items()}
         accuracies = {name: scores["accuracy"] for name, scores in estimates.items()}
         note = str(job.leakage)
         return Outcome(
             report=text_table(
-                ["pipeline", *estimates[main]],
+                [f"mean [95% interval], {len(job.folds)} repeats", *estimates[main]],
                 [[name, *scores.values()] for name, scores in estimates.items()],
             ),
             tables={"scores": pd.concat(rows)},
@@ -83,15 +93,17 @@ def test_probabilities(
     job: Job, pipeline: Pipeline, folds: list[Fold], name: str
 ) -> list[np.ndarray]:
     """For each fold, shape (n_test_windows, n_classes)."""
-    table, windows = job.table(pipeline.features), job.windows
-
-    def predict(repeat: int) -> np.ndarray:
-        fold, classifier = folds[repeat], seeded(pipeline.classifier, job.seed(repeat))
-        model = fit(classifier, table[fold.train], windows.label[fold.train])
-        return class_probabilities(model, table[fold.test], len(windows.classes))
-
+    predict = partial(fit_and_test, job, pipeline.classifier, job.table(pipeline.features))
     with ThreadPoolExecutor(job.workers) as threads:
-        return list(progress(name, "fits", threads.map(predict, range(len(folds))), len(folds)))
+        return list(progress(name, "fits", threads.map(predict, folds, count()), len(folds)))
+
+
+def fit_and_test(
+    job: Job, classifier: Any, table: np.ndarray, fold: Fold, repeat: int
+) -> np.ndarray:
+    labels = job.windows.label[fold.train]
+    model = fit(seeded(classifier, job.seed(repeat)), table[fold.train], labels)
+    return class_probabilities(model, Rows(table, fold.test), len(job.windows.classes))
 
 
 def final_model(job: Job) -> FaultModel:

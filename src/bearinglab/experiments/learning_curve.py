@@ -1,6 +1,8 @@
 """Active learning against random selection and Naive Bayes, label by label."""
 
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -14,9 +16,11 @@ from bearinglab.classifiers.gaussian_nb import GaussianNaiveBayes
 from bearinglab.domain.errors import BearingLabError, require_int
 from bearinglab.domain.progress import progress
 from bearinglab.domain.rows import Rows
+from bearinglab.evaluation.splits import Fold
 from bearinglab.experiments.arm import Arm
 from bearinglab.experiments.curve_results import CurveResults
 from bearinglab.experiments.definition import Job, LogSteps, Outcome, Protocol
+from bearinglab.reports.tables import write_csv
 
 ITERATIONS_PER_LOG = 10
 
@@ -53,9 +57,24 @@ class LearningCurve(Protocol):
 
     def run(self, job: Job, log: LogSteps) -> Outcome:
         table = job.table(job.experiment.features)
-        repeats = [self._arms(job, table, repeat) for repeat in range(len(job.folds))]
+        repeats = [self._arms(job, table, fold, repeat) for repeat, fold in enumerate(job.folds)]
         results = CurveResults(job, self._label_counts(job), repeats)
-        arms = [arm for repeat in repeats for arm in repeat.values()]
+        try:
+            self._trace(job, results, log)
+        except BaseException:
+            with suppress(OSError):
+                write_csv(results.curves(), job.experiment.output_dir / "curves.partial.csv")
+            raise
+        return results.outcome()
+
+    def score(self, job: Job, table: np.ndarray, fold: Fold, repeat: int) -> Mapping[str, float]:
+        """The active arm's mean over the whole curve."""
+        arm = self._arms(job, table, fold, repeat)["active"]
+        _advance(arm, self._label_counts(job))
+        return {name: float(np.mean([each[name] for each in arm.scores])) for name in arm.scores[0]}
+
+    def _trace(self, job: Job, results: CurveResults, log: LogSteps) -> None:
+        arms = [arm for repeat in results.repeats for arm in repeat.values()]
         # All repeats move in step, so that means and intervals can be logged along the way.
         with (
             ThreadPoolExecutor(job.workers) as threads,
@@ -67,18 +86,17 @@ class LearningCurve(Protocol):
                     bar.update(len(counts))
                 log({labels: results.metrics_at(labels) for labels in counts})
         log({results.labels[-1]: results.whole_curve_metrics()})
-        return results.outcome()
 
     def _label_counts(self, job: Job) -> list[int]:
         initial = self.initial_per_class * len(job.windows.classes)
         last = initial + self.queries
         return [count for count in (*range(initial, last, self.batch_size), last) if count]
 
-    def _arms(self, job: Job, table: np.ndarray, repeat: int) -> dict[str, Arm]:
-        experiment, fold, seed = job.experiment, job.folds[repeat], job.seed(repeat)
+    def _arms(self, job: Job, table: np.ndarray, fold: Fold, repeat: int) -> dict[str, Arm]:
+        experiment, seed = job.experiment, job.seed(repeat)
         rng, labels = np.random.default_rng([seed, 0, 1]), job.windows.label[fold.train]
         initial = [
-            rng.choice(np.flatnonzero(labels == code), self.initial_per_class, replace=False)
+            rng.permutation(np.flatnonzero(labels == code))[: self.initial_per_class]
             for code in range(len(job.windows.classes))
         ]
         pool, test = Rows(table, fold.train), Rows(table, fold.test)

@@ -1,84 +1,108 @@
 """Run one experiment and keep its record, in `output_dir` and in MLflow."""
 
-import json
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from bearinglab.domain.storage import write_text
+from bearinglab.domain.errors import BearingLabError
 from bearinglab.experiments.definition import Experiment, Job, Outcome
+from bearinglab.experiments.output import start_folder, write_results
 from bearinglab.experiments.provenance import Provenance
 from bearinglab.model.folder import save_model
-from bearinglab.reports.tables import write_csv
+from bearinglab.tracking.registry import download_model
 from bearinglab.tracking.run import TrackedRun, tracked_run
-from bearinglab.tracking.store import open_store
+from bearinglab.tracking.search import download, reuse_finished
+from bearinglab.tracking.store import Store, TrackingError, open_store
 
-SUMMARY_VERSION = 1
 
-
-def run_experiment(experiment: Experiment, provenance: Provenance) -> str:
+def run_job(job: Job, provenance: Provenance) -> str:
     """Returns the report for the terminal."""
-    job = Job(experiment)
-    folder = experiment.output_dir
-    write_text(folder / "config.yaml", provenance.config_yaml)
-    tags = provenance.tags() | _data_tags(job)
-    with tracked_run(open_store(), experiment.name, tags) as run:
-        run.log_params(provenance.params)
-        run.log_file(folder / "config.yaml")
+    experiment, store = job.experiment, open_store()
+    fingerprint = provenance.fingerprint(job.survey.digest)
+    if experiment.skip_finished and (done := reuse_finished(store, fingerprint, provenance.sweep)):
+        _restore(store, done, experiment, provenance)
+        return f"{experiment.name}: skipped, as run {done} had the same config, code and data."
+    with recorded(store, job, provenance, {"fingerprint": fingerprint}) as run:
         outcome = experiment.protocol.run(job, run.log_steps)
-        for path in _write_results(job, outcome, run):
-            run.log_file(path)
-        if outcome.model:
-            save_model(outcome.model, folder / "model")
-            run.log_model(folder / "model")
-    return _report(job, outcome, run)
+        keep(job, outcome, run)
+    return report(job, outcome, run.id)
 
 
-def _data_tags(job: Job) -> dict[str, str]:
-    return {
+@contextmanager
+def recorded(
+    store: Store, job: Job, provenance: Provenance, tags: Mapping[str, str]
+) -> Iterator[TrackedRun]:
+    """An MLflow run that carries the job's settings, data and leakage."""
+    folder = job.experiment.output_dir
+    config = start_folder(folder, provenance.config_yaml)
+    data_tags = {
         "dataset_digest": job.survey.digest,
         "leakage": job.leakage.level,
         "mlflow.note.content": str(job.leakage),
     } | {f"shares_{name}": str(share > 0) for name, share in job.leakage.shares.items()}
+    try:
+        with tracked_run(
+            store, job.experiment.name, provenance.tags() | data_tags | dict(tags)
+        ) as run:
+            run.log_params(_params(provenance))
+            run.log_dataset(job.dataset_name, job.survey.digest)
+            run.log_file(config)
+            yield run
+    except TrackingError as error:
+        if not (folder / "summary.json").exists():
+            raise
+        raise TrackingError(f"{error} The results are safe in {folder}.") from error
 
 
-def _write_results(job: Job, outcome: Outcome, run: TrackedRun) -> list[Path]:
-    from bearinglab.reports.figures import save_figure
-
+def keep(job: Job, outcome: Outcome, run: TrackedRun) -> None:
+    """Local files come first, so that a failing store cannot cost the results."""
     folder = job.experiment.output_dir
-    summary = {
-        "format_version": SUMMARY_VERSION,
-        "run_id": run.id,
-        "name": job.experiment.name,
-        "dataset_digest": job.survey.digest,
-        "windows": len(job.windows),
-        "leakage": job.leakage.shares,
-        "metrics": run.latest,
-    }
-    paths = [folder / "summary.json"]
-    write_text(paths[0], json.dumps(summary, indent=2) + "\n")
-    for name, table in outcome.tables.items():
-        paths.append(folder / f"{name}.csv")
-        write_csv(table, paths[-1])
-    for name, figure in outcome.figures.items():
-        paths.append(folder / f"{name}.png")
-        save_figure(figure, paths[-1])
-    return paths
+    paths = write_results(job, outcome, run.id, run.latest)
+    if outcome.model:
+        save_model(outcome.model, folder / "model")
+        run.log_model(folder / "model")
+    for path in paths:
+        run.log_file(path)
 
 
-def _report(job: Job, outcome: Outcome, run: TrackedRun) -> str:
+def record_failure(name: str, provenance: Provenance, error: Exception) -> None:
+    """Leave a FAILED run for a sweep's job that could not even start."""
+    with suppress(Exception), tracked_run(open_store(), name, provenance.tags()) as run:
+        run.log_params(_params(provenance))
+        raise error
+
+
+def report(job: Job, outcome: Outcome, run_id: str) -> str:
     windows = job.windows
     flags = [f"{info.name} {flag}." for info in windows.recordings for flag in info.flags]
     if len(flags) > 5:
         flags[5:] = [f"{len(flags) - 5} more such doubts are not shown."]
     return "\n".join(
         [
-            f"{job.title}: {len(windows)} windows from {len(windows.recordings)} recordings, "
-            f"mean [95% interval] of {len(job.folds)} repeats",
+            f"{job.title}: {len(windows)} windows from {len(windows.recordings)} recordings",
             "",
             outcome.report,
             "",
             str(job.leakage),
             *flags,
             f"Files: {job.experiment.output_dir}",
-            f"MLflow run {run.id}. To see it: bearinglab ui",
+            f"MLflow run {run_id}. To see it: bearinglab ui",
         ]
     )
+
+
+def _params(provenance: Provenance) -> Mapping[str, object]:
+    # The UI groups runs by params, not by tags.
+    return (
+        {**provenance.params, "sweep": provenance.sweep} if provenance.sweep else provenance.params
+    )
+
+
+def _restore(store: Store, run_id: str, experiment: Experiment, provenance: Provenance) -> None:
+    start_folder(experiment.output_dir, provenance.config_yaml)
+    download(store, run_id, experiment.output_dir)
+    with suppress(BearingLabError), TemporaryDirectory() as scratch:  # some runs have no model
+        model = download_model(store, run_id, Path(scratch))
+        shutil.copytree(model, experiment.output_dir / "model", dirs_exist_ok=True)

@@ -15,7 +15,8 @@ PACKAGE = Path(__file__).parents[1]
 class FeatureCache:
     """One file per recording. Editing an extractor's source starts a new set of files."""
 
-    def __init__(self, extractor: Extractor) -> None:
+    def __init__(self, extractor: Extractor, folder: str | None = None) -> None:
+        self._folder = Path(folder) if folder else cache_dir("features")
         self._enabled = extractor.cached
         sources = {*PACKAGE.glob("features/*.py"), *PACKAGE.glob("dsp/*.py")}
         try:
@@ -25,7 +26,7 @@ class FeatureCache:
         self._identity = digest_of(description, sorted(map(file_sha256, sources)))
 
     def path(self, *inputs: object) -> Path:
-        return cache_dir("features") / f"{digest_of(self._identity, inputs)}.npy"
+        return self._folder / f"{digest_of(self._identity, inputs)}.npy"
 
     def load(self, path: Path) -> np.ndarray | None:
         if self._enabled:

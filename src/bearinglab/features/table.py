@@ -33,9 +33,11 @@ def check_extractor(extractor: Extractor, windows: Windows) -> None:
             raise BearingLabError(f"Cannot extract features from {name}. {error}") from error
 
 
-def feature_table(survey: Survey, extractor: Extractor, *, workers: int = 1) -> np.ndarray:
+def feature_table(
+    survey: Survey, extractor: Extractor, *, workers: int = 1, cache_folder: str | None = None
+) -> np.ndarray:
     """Shape (n_windows, n_features), in the order of `survey.windows`."""
-    windows, cache = survey.windows, FeatureCache(extractor)
+    windows, cache = survey.windows, FeatureCache(extractor, cache_folder)
     edges = np.searchsorted(windows.recording, np.arange(1, len(windows.recordings)))
     starts = {i: each for i, each in enumerate(np.split(windows.start, edges)) if len(each)}
     paths = {

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import matplotlib
 import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
 
 from bearinglab.domain.storage import written_whole
@@ -34,7 +35,7 @@ def learning_curves(panels: Mapping[str, Mapping[str, Curve]], title: str, note:
             axis.plot(list(curve), means, label=name, marker="o" if len(curve) == 1 else "")
             bands = np.array([(point.low, point.high) for point in curve.values()], dtype=float)
             axis.fill_between(list(curve), *bands.T, alpha=0.18, linewidth=0)
-        axis.set(xlabel="Labels", title=metric.replace("_", " ").capitalize())
+        axis.set(xlabel="Labels", title=_heading(metric))
         axis.grid(alpha=0.25)
     axes[0].legend(frameon=False, fontsize=9)
     return figure
@@ -48,8 +49,27 @@ def score_bars(scores: Mapping[str, Estimate], metric: str, title: str, note: st
         axis.plot(np.array([score.low, score.high], dtype=float), [row, row], color="black")
         axis.text(1.01, row, f"{score.mean:.3f}", va="center")
     axis.set_yticks(range(len(scores)), list(scores))
-    axis.set(xlim=(0, 1), xlabel=metric.replace("_", " ").capitalize())
+    axis.set(xlim=(0, 1), xlabel=_heading(metric))
     axis.invert_yaxis()
+    return figure
+
+
+def score_against_size(
+    trials: pd.DataFrame, chosen: int, enough: float, labels: tuple[str, str], title: str, note: str
+) -> Figure:
+    """`trials` has the columns trial, size, state and score."""
+    figure = _figure(7, 4.4, title, note)
+    axis = figure.subplots()
+    for state, marker in {"complete": "o", "pruned": "x"}.items():
+        if len(some := trials[trials["state"] == state]):
+            axis.scatter(some["size"], some["score"], marker=marker, label=state)
+    pick = trials[trials["trial"] == chosen]
+    axis.scatter(pick["size"], pick["score"], s=220, fc="none", ec="C3", lw=2, label="chosen")
+    axis.axhline(enough, color="0.4", linestyle="--", label="best less the tolerance")
+    axis.set(xscale="log", xlabel=labels[0], ylabel=labels[1])
+    axis.xaxis.set_major_formatter("{x:g}")
+    axis.xaxis.set_minor_formatter("")
+    axis.legend(frameon=False, fontsize=9)
     return figure
 
 
@@ -68,6 +88,10 @@ def confusion(counts: np.ndarray, classes: Sequence[str], title: str, note: str)
     axis.set_yticks(range(len(classes)), classes)
     axis.set(xlabel="Predicted", ylabel="True")
     return figure
+
+
+def _heading(metric: str) -> str:
+    return metric.replace("_", " ").capitalize().replace("f1", "F1").replace("auroc", "AUROC")
 
 
 def _figure(width: float, height: float, title: str, note: str) -> Figure:

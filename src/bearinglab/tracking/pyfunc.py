@@ -1,5 +1,6 @@
 """A model folder as an MLflow pyfunc model."""
 
+import warnings
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from bearinglab.domain.bearing import FaultOrders
 from bearinglab.model.folder import load_model
 from bearinglab.tracking.store import Store
 
@@ -15,12 +17,17 @@ from bearinglab.tracking.store import Store
 def log_model(store: Store, run_id: str, folder: Path) -> None:
     """Store the model under the run's artifacts, as `runs:/<run id>/model`."""
     import mlflow.pyfunc
+    from mlflow.models import ModelSignature
+    from mlflow.types import ParamSchema, ParamSpec
 
+    warnings.filterwarnings("ignore", ".*An input example was not provided")
+    params = [ParamSpec("shaft_rpm", "double", 0.0), ParamSpec("orders", "string", "")]
     with TemporaryDirectory() as scratch:
         mlflow.pyfunc.save_model(
             Path(scratch) / "model",
             loader_module=__name__,
             data_path=str(folder),
+            signature=ModelSignature(params=ParamSchema(params)),
             # Left to itself, MLflow spends seconds working these out.
             pip_requirements=[f"{name}=={version(name)}" for name in ("mlflow", "scikit-learn")],
         )
@@ -34,7 +41,13 @@ class WindowClassifier:
         self.model = load_model(folder)
 
     def predict(self, model_input: Any, params: dict[str, Any] | None = None) -> pd.DataFrame:
-        probabilities = self.model.predict_proba(np.asarray(model_input, dtype=float))
+        """Features of fault orders also need the params `shaft_rpm` and `orders`."""
+        given = params or {}
+        probabilities = self.model.predict_proba(
+            np.asarray(model_input, dtype=float),
+            shaft_rpm=given.get("shaft_rpm") or None,
+            orders=FaultOrders.parse(given["orders"]) if given.get("orders") else None,
+        )
         return pd.DataFrame(probabilities, columns=self.model.classes)
 
 

@@ -1,27 +1,63 @@
 """One MLflow run, from start to an honest final status."""
 
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from bearinglab.tracking.store import Store
+from bearinglab.domain.process import this_process
+from bearinglab.tracking.store import Store, TrackingError, store_errors
 
-MAX_PARAM_CHARACTERS = 6000
+MAX_VALUE_CHARACTERS = 5000
 
 
 class TrackedRun:
-    def __init__(self, store: Store, run_id: str) -> None:
+    """If the store fails midway, logging stops but the work goes on; `lost` says why."""
+
+    def __init__(self, store: Store) -> None:
         self.store = store
-        self.id = run_id
+        self.id = ""
         self.latest: dict[str, float] = {}
         """The last value logged under each name."""
+        self.lost: TrackingError | None = None
+
+    def start(self, name: str, tags: Mapping[str, str]) -> None:
+        def create() -> None:
+            owned = {**tags, "process": this_process()}
+            run = self.store.client.create_run(self.store.experiment_id, None, owned, name)
+            self.id = run.info.run_id
+
+        self._send(create)
+
+    @contextmanager
+    def ending(self) -> Iterator[None]:
+        """End the run with the status that the block earns."""
+        try:
+            yield
+        except BaseException as error:
+            self._end_badly(error)
+            raise
+        self._send(lambda: self.store.client.set_terminated(self.id, "FINISHED"))
+        if self.lost:
+            self._end_badly(self.lost)
+
+    @contextmanager
+    def nested(self, name: str, tags: Mapping[str, str]) -> Iterator["TrackedRun"]:
+        child = TrackedRun(self.store)
+        child.lost = self.lost
+        child.start(name, {**tags, "mlflow.parentRunId": self.id})
+        with child.ending():
+            yield child
+        self.lost = child.lost
 
     def log_params(self, params: Mapping[str, object]) -> None:
         from mlflow.entities import Param
 
-        batch = [Param(name, str(value)[:MAX_PARAM_CHARACTERS]) for name, value in params.items()]
-        self.store.client.log_batch(self.id, params=batch)
+        batch = [Param(name, str(value)[:MAX_VALUE_CHARACTERS]) for name, value in params.items()]
+        self._send(lambda: self.store.client.log_batch(self.id, params=batch))
+
+    def log_tag(self, name: str, value: str) -> None:
+        self._send(lambda: self.store.client.set_tag(self.id, name, value))
 
     def log_steps(self, steps: Mapping[int, Mapping[str, float]]) -> None:
         """Log metrics for several steps in one batch."""
@@ -32,25 +68,49 @@ class TrackedRun:
         for step, metrics in steps.items():
             self.latest.update(metrics)
             batch += [Metric(name, value, now_ms, step) for name, value in metrics.items()]
-        self.store.client.log_batch(self.id, metrics=batch)
+        self._send(lambda: self.store.client.log_batch(self.id, metrics=batch))
+
+    def log_dataset(self, name: str, digest: str) -> None:
+        from mlflow.entities import Dataset, DatasetInput
+
+        inputs = [DatasetInput(Dataset(name, digest[:32], "code", "{}"))]
+        self._send(lambda: self.store.client.log_inputs(self.id, inputs))
 
     def log_file(self, path: Path) -> None:
-        self.store.client.log_artifact(self.id, str(path))
+        self._send(lambda: self.store.client.log_artifact(self.id, str(path)))
 
     def log_model(self, folder: Path) -> None:
         from bearinglab.tracking.pyfunc import log_model
 
-        log_model(self.store, self.id, folder)
+        self._send(lambda: log_model(self.store, self.id, folder))
+
+    def _end_badly(self, error: BaseException) -> None:
+        if not self.id:
+            return
+        # If this fails too, `close_abandoned_runs` ends the run later.
+        with suppress(TrackingError), store_errors():
+            status = "FAILED" if isinstance(error, Exception) else "KILLED"
+            self.store.client.set_terminated(self.id, status)
+            reason = (str(error) or repr(error))[:MAX_VALUE_CHARACTERS]
+            self.store.client.set_tag(self.id, "failure", reason)
+
+    def _send(self, call: Callable[[], object]) -> None:
+        if self.lost is None:
+            try:
+                with store_errors():
+                    call()
+            except TrackingError as error:
+                self.lost = error
 
 
 @contextmanager
 def tracked_run(store: Store, name: str, tags: Mapping[str, str]) -> Iterator[TrackedRun]:
-    client = store.client
-    run_id = client.create_run(store.experiment_id, tags=dict(tags), run_name=name).info.run_id
-    try:
-        yield TrackedRun(store, run_id)
-    except BaseException as error:
-        client.set_tag(run_id, "failure", (str(error) or type(error).__name__)[:5000])
-        client.set_terminated(run_id, "FAILED" if isinstance(error, Exception) else "KILLED")
-        raise
-    client.set_terminated(run_id, "FINISHED")
+    """The run reads FINISHED only if the block ends well and everything was logged."""
+    run = TrackedRun(store)
+    run.start(name, tags)
+    if run.lost:
+        raise run.lost
+    with run.ending():
+        yield run
+    if run.lost:
+        raise run.lost

@@ -1,7 +1,10 @@
 """Opening the MLflow store, and creating it safely."""
 
 import os
-from contextlib import nullcontext
+import re
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,9 +12,15 @@ from urllib.parse import quote, unquote
 
 from filelock import FileLock
 
+from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.storage import written_whole
+from bearinglab.tracking.repair import close_abandoned_runs, follow_moved_folder
 
 SQLITE = "sqlite:///"
+
+
+class TrackingError(BearingLabError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -23,7 +32,10 @@ class Store:
 
 def database_path() -> Path | None:
     """The SQLite file that holds the runs, or None if a server does."""
-    uri = os.environ.get("MLFLOW_TRACKING_URI") or f"{SQLITE}mlflow.db"
+    uri = os.environ.get("MLFLOW_TRACKING_URI")
+    if not uri:
+        # `dvc exp run --temp` works in a folder that it deletes, and names the real one here.
+        return Path(os.environ.get("DVC_ROOT", "."), "mlflow.db").absolute()
     return Path(unquote(uri.removeprefix(SQLITE))).absolute() if uri.startswith(SQLITE) else None
 
 
@@ -36,12 +48,35 @@ def open_store() -> Store:
     from mlflow import MlflowClient
 
     database, uri = database_path(), tracking_uri()
-    with FileLock(f"{database}.lock") if database else nullcontext():
-        if database and not database.exists():
+    with store_errors(), FileLock(f"{database}.lock") if database else nullcontext():
+        if database and not (database.exists() and database.stat().st_size):
             _create_database(database)
         client = MlflowClient(uri, registry_uri=uri)
+        if database:
+            follow_moved_folder(database, database.parent / "mlruns")
         artifacts = (database.parent / "mlruns").as_uri() if database else None
-        return Store(uri, client, _experiment_id(client, artifacts))
+        experiment_id = _experiment_id(client, artifacts)
+        close_abandoned_runs(client, experiment_id)
+        return Store(uri, client, experiment_id)
+
+
+@contextmanager
+def store_errors() -> Iterator[None]:
+    """Turn whatever MLflow, its database or its server raises into a `TrackingError`."""
+    from mlflow.exceptions import MlflowException
+    from sqlalchemy.exc import SQLAlchemyError
+
+    try:
+        yield
+    except (MlflowException, SQLAlchemyError, sqlite3.Error, OSError) as error:
+        place = database_path() or re.sub(r"//[^/]*@", "//", tracking_uri())
+        cause = re.sub(r"//[^/\s]*@", "//", str(error).strip().split("\n")[0])
+        if "Max retries exceeded" in cause:
+            cause = "the server does not answer"
+        raise TrackingError(
+            f"Cannot use the MLflow store at {place}: {cause[:300].rstrip('.')}. "
+            "Check MLFLOW_TRACKING_URI, the server and the free disk space."
+        ) from error
 
 
 def _sqlite_uri(path: Path) -> str:

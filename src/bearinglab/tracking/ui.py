@@ -5,7 +5,7 @@ import socket
 import sys
 
 from bearinglab.domain.errors import BearingLabError
-from bearinglab.tracking.store import database_path, open_store, tracking_uri
+from bearinglab.tracking.store import open_store, tracking_uri
 
 
 def serve_ui(port: int) -> None:
@@ -19,10 +19,9 @@ def serve_ui(port: int) -> None:
         raise BearingLabError(
             f"Cannot listen on port {port}. Choose another with --port."
         ) from error
-    database = database_path()
-    if database and not database.exists():
-        open_store()
-    print(f"Starting the MLflow UI at http://127.0.0.1:{port} (Ctrl-C stops it)", flush=True)
+    print("Starting the MLflow UI; Ctrl-C stops it.", flush=True)
+    page = f"#/experiments/{open_store().experiment_id}/runs?workflowType=machine_learning"
+    print(f"Open http://127.0.0.1:{port}/{page} in a few seconds.", flush=True)
     # With its defaults the server starts 16 processes and takes five times as long.
     os.environ["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"
     options = ["--backend-store-uri", uri, "--host=127.0.0.1", f"--port={port}", "--workers=1"]

@@ -1,0 +1,4 @@
+defaults:
+  - config
+  - search: forest_size
+  - _self_

@@ -1,0 +1,91 @@
+"""Opening and sharing a stored Optuna study."""
+
+import time
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from urllib.parse import quote
+
+import optuna
+from filelock import FileLock
+from optuna.exceptions import ExperimentalWarning, StorageInternalError, UpdateFinishedTrialError
+from optuna.storages import RDBStorage
+from optuna.trial import FrozenTrial, TrialState
+from sqlalchemy.exc import IntegrityError, ProgrammingError, SQLAlchemyError
+
+from bearinglab.domain.errors import BearingLabError
+from bearinglab.domain.process import has_died
+from bearinglab.domain.storage import written_whole
+
+STUDY_VERSION = 1
+HEARTBEAT_S = 60  # another machine's trial counts as dead after twice this long
+
+optuna.logging.set_verbosity(optuna.logging.ERROR)
+warnings.filterwarnings("ignore", category=ExperimentalWarning)
+
+
+@contextmanager
+def opened_study(storage: str, name: str, fingerprint: str) -> Iterator[optuna.Study]:
+    try:
+        study = optuna.create_study(
+            storage=_storage(storage), study_name=name, direction="maximize", load_if_exists=True
+        )
+        if study.user_attrs.get("format_version", STUDY_VERSION) > STUDY_VERSION:
+            raise BearingLabError(f"Study {name} is from a later release. Upgrade bearinglab.")
+        if study.user_attrs.get("fingerprint", fingerprint) != fingerprint:
+            raise BearingLabError(
+                f"Study {name} was made with other settings or data, so its trials cannot be "
+                "compared with new ones. Choose another search.study."
+            )
+        study.set_user_attr("format_version", STUDY_VERSION)
+        study.set_user_attr("fingerprint", fingerprint)
+        yield study
+    except (SQLAlchemyError, StorageInternalError) as error:
+        cause = str(error.__cause__ or error).strip().split("\n")[0]
+        raise BearingLabError(
+            f"Cannot use the study storage {storage.rpartition('@')[2]}: {cause}. "
+            "Check search.storage, the server and the free disk space."
+        ) from error
+
+
+def counted_trials(study: optuna.Study) -> list[FrozenTrial]:
+    """Trials that are done or under way. Those of dead processes are failed, to be made up for."""
+    optuna.storages.fail_stale_trials(study)
+    for trial in study.get_trials(deepcopy=False, states=[TrialState.RUNNING]):
+        if has_died(trial.user_attrs.get("process", "")):
+            with suppress(UpdateFinishedTrialError, ValueError):  # another worker was quicker
+                study.tell(trial.number, state=TrialState.FAIL)
+    return [trial for trial in study.get_trials(deepcopy=False) if trial.state != TrialState.FAIL]
+
+
+def _storage(location: str) -> RDBStorage:
+    if "://" in location and not location.startswith("sqlite:///"):
+        return _server_storage(location)
+    path = Path(location.removeprefix("sqlite:///")).absolute()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{path}.lock"):
+        if not path.exists():
+            with written_whole(path) as scratch:
+                _sqlite_storage(scratch).engine.dispose()
+    return _sqlite_storage(path)
+
+
+def _sqlite_storage(path: Path) -> RDBStorage:
+    url = f"sqlite:///file:{quote(quote(path.as_posix()))}?uri=true"
+    return RDBStorage(url, {"connect_args": {"timeout": 60}}, heartbeat_interval=HEARTBEAT_S)
+
+
+def _server_storage(url: str) -> RDBStorage:
+    try:
+        # Workers that start together race to create the tables; the losers try again.
+        for _ in range(5):
+            with suppress(IntegrityError, ProgrammingError, RuntimeError):
+                return RDBStorage(url, heartbeat_interval=HEARTBEAT_S)
+            time.sleep(1)
+        return RDBStorage(url, heartbeat_interval=HEARTBEAT_S)
+    except ImportError as error:
+        raise BearingLabError(
+            "search.storage needs a database driver. Install bearinglab's `cluster` extra, "
+            "and start the URL with postgresql+psycopg://."
+        ) from error
