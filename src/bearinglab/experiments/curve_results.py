@@ -22,10 +22,14 @@ PREFIXES = {"active": "", "random": "random/", "naive_bayes": "naive_bayes/"}
 class CurveResults:
     def __init__(self, job: Job, labels: list[int], repeats: list[dict[str, Arm]]) -> None:
         self.job, self.labels, self.repeats = job, labels, repeats
+        self._estimates: dict[tuple[str, str, int], Estimate] = {}
 
     def estimate(self, arm: str, metric: str, labels: int) -> Estimate:
-        iteration = self.labels.index(labels)
-        return Estimate.of([arms[arm].scores[iteration][metric] for arms in self.repeats])
+        if (key := (arm, metric, labels)) not in self._estimates:
+            iteration = self.labels.index(labels)
+            scores = [arms[arm].scores[iteration][metric] for arms in self.repeats]
+            self._estimates[key] = Estimate.of(scores)
+        return self._estimates[key]
 
     def metrics_at(self, labels: int) -> dict[str, float]:
         metrics: dict[str, float] = {}
@@ -53,6 +57,9 @@ class CurveResults:
             report=self._report(),
             tables={
                 "curves": self.curves(),
+                "mean_curves": pd.DataFrame(
+                    {"labels": labels, **self.metrics_at(labels)} for labels in self.labels
+                ),
                 "queries": self._queries(),
                 "predictions": self._predictions(first),
             },
