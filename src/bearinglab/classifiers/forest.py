@@ -108,7 +108,7 @@ class RandomForest(Classifier):
             self._score_out_of_bag(X, training)
         else:
             for stale in ("oob_score_", "oob_decision_function_"):
-                vars(self).pop(stale, None)
+                self.__dict__.pop(stale, None)
 
     def _score_out_of_bag(self, X: np.ndarray, training: Training) -> None:
         votes = np.zeros((len(X), training.n_classes))
@@ -149,7 +149,7 @@ class RandomForest(Classifier):
     def __setstate__(self, state: dict[str, Any]) -> None:
         if "trees_" in state or "classes_" in state:
             n_features, classes = state.get("n_features_in_"), state.get("classes_")
-            if not (isinstance(n_features, int) and np.ndim(classes) == 1):
+            if not (isinstance(n_features, int) and getattr(classes, "ndim", 0) == 1):
                 raise damaged("its features or classes are missing")
             trees = checked_trees(state.get("trees_"), n_features, len(state["classes_"]))
             state = state | {"trees_": trees}

@@ -8,7 +8,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from bearinglab.classifiers.trees import step
 
-NO_SPLIT = -1.0
+NO_SPLIT = 0.0  # every real split has a purity above this
 
 
 class Sorter(NamedTuple):
@@ -89,7 +89,7 @@ def best_cut(
     left_weight, left_squares, right_squares = 0, 0, squares
     best, best_last = NO_SPLIT, 0
     for last in range(len(ordered) - min_leaf):
-        row, following = ordered[last], ordered[last + 1]
+        row, following = ordered[uint64(last)], ordered[uint64(last + 1)]
         code, moved = codes[row], weights[row]
         before = on_left[code]
         on_left[code] = before + moved
@@ -97,8 +97,10 @@ def best_cut(
         left_squares += moved * (2 * before + moved)
         right_squares -= moved * (2 * (in_node[code] - before) - moved)
         purity = left_squares / left_weight + right_squares / (weight - left_weight)
-        if purity > best and column[row] < column[following] and last + 1 >= min_leaf:
-            best, best_last = purity, last
+        # Arithmetic in place of branches, which the processor would often guess wrong.
+        purity *= (column[row] < column[following]) & (last + 1 >= min_leaf)
+        best_last += (last - best_last) * (purity > best)
+        best = max(best, purity)
     return best, _midpoint(column[ordered[best_last]], column[ordered[best_last + 1]])
 
 
