@@ -2,13 +2,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -c requirements.lock
 
-.PHONY: run test lint install lock
+.PHONY: run test lint install benchmark lock
 
 run: install
 	$(BIN)/bearinglab run $(ARGS)
 
 test: lint
-	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest -n 2 --dist worksteal $(ARGS)
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .
@@ -17,6 +17,10 @@ lint: .venv/dev-installed
 	$(BIN)/lint-imports --no-logo
 
 install: .venv/installed
+
+benchmark: install
+	$(INSTALL) --group peers
+	$(BIN)/python benchmarks/run.py $(ARGS)
 
 lock: $(BIN)/uv
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --group dev \

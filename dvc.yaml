@@ -19,15 +19,21 @@ stages:
       outs:
         - results/${key}.yaml: {cache: false}
 
-  features:
-    foreach: [al_forest, naive_bayes]
-    do:
-      cmd: bearinglab features experiment=${item} feature_cache=results/features/${item}
-      deps: [data, src/bearinglab]
-      params:
-        - results/${item}.yaml: [dataset, window, features]
-      outs:
-        - results/features/${item}
+  features_al_forest:
+    cmd: bearinglab features experiment=al_forest feature_cache=results/features/al_forest
+    deps: [data, src/bearinglab]
+    params:
+      - results/al_forest.yaml: [dataset, window, features]
+    outs:
+      - results/features/al_forest
+
+  features_naive_bayes:
+    cmd: bearinglab features experiment=naive_bayes feature_cache=results/features/naive_bayes
+    deps: [data, src/bearinglab]
+    params:
+      - results/naive_bayes.yaml: [dataset, window, features, protocol.rivals]
+    outs:
+      - results/features/naive_bayes
 
   tune:
     cmd: >-

@@ -12,12 +12,13 @@ from bearinglab.reports.tables import text_table
 HERE = Path(__file__).parent.resolve()
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"), "1")
 LARGE_FOREST = """
-import forest, sys, time
+import forest, psutil, sys, time
 forest.contenders(50, 4, 50)[sys.argv[1]]()
 call = forest.contenders(20_000, 64, 100_000)[sys.argv[1]]
+before = psutil.Process().memory_info().rss / 2**20
 start = time.perf_counter()
 call()
-print(time.perf_counter() - start)
+print(time.perf_counter() - start, before)
 """
 
 
@@ -48,10 +49,12 @@ def large_forest():
     rows = []
     for name in forest.contenders(50, 4, 50):
         usage = process([sys.executable, "-c", LARGE_FOREST, name], HERE, **ONE_THREAD)
-        rows.append([name, float(usage.output.split()[-1]), round(usage.peak_mb)])
-    rows = [[name, f"{s:.1f}", f"{s / rows[0][1]:.1f}x", mb] for name, s, mb in rows]
+        seconds, before_mb = map(float, usage.output.split()[-2:])
+        rows.append([name, seconds, round(usage.peak_mb - before_mb), round(usage.peak_mb)])
+    rows = [[name, f"{s:.1f}", f"{s / rows[0][1]:.1f}x", *mb] for name, s, *mb in rows]
     return text_table(
-        ["100 trees: fit 20,000 x 64, predict 100,000", "s", "times ours", "MB"], rows
+        ["100 trees: fit 20,000 x 64, predict 100,000", "s", "times ours", "MB added", "MB in all"],
+        rows,
     )
 
 
@@ -76,6 +79,15 @@ def paper():
     )
 
 
+def sweep():
+    """24 paper-sized jobs against one, with the store, features and compiled code in place."""
+    single = [BEARINGLAB, "run", "experiment=al_forest"]
+    with tempfile.TemporaryDirectory() as folder:
+        one = sorted(process(single, folder).seconds for _ in range(5))[2]
+        many = process([*single, "-m", "seed=range(24)"], folder).seconds
+    return f"One warm run: {one:.1f} s. A sweep of 24: {many:.1f} s, or {many / one:.1f} runs."
+
+
 def million():
     """A pool of a million short simulated windows."""
     overrides = "window.samples=64 dataset.seconds=72 features=wavelet_packet protocol.queries=5"
@@ -89,7 +101,7 @@ def _in_new_folder(command, **environment):
         return process(command, folder, BEARINGLAB_CACHE=folder, **environment)
 
 
-PARTS = {part.__name__: part for part in (kernels, large_forest, paper, million)}
+PARTS = {part.__name__: part for part in (kernels, large_forest, paper, sweep, million)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

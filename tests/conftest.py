@@ -1,8 +1,11 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from bearinglab.tracking.store import open_store
 
 settings.register_profile("quick", max_examples=25, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
@@ -17,6 +20,7 @@ def isolated(tmp_path_factory):
         patch.setenv("BEARINGLAB_CACHE", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("BEARINGLAB_CWRU", str(tmp_path_factory.mktemp("no-cwru")))
         patch.setenv("MLFLOW_DISABLE_TELEMETRY", "true")
+        patch.setenv("DVC_NO_ANALYTICS", "1")
         patch.delenv("MLFLOW_TRACKING_URI", raising=False)
         patch.delenv("MLFLOW_EXPERIMENT_NAME", raising=False)
         yield
@@ -25,6 +29,37 @@ def isolated(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def empty_database(tmp_path_factory, isolated):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(tmp_path_factory.mktemp("store"))
+        open_store()
+        return Path("mlflow.db").absolute()
+
+
+@pytest.fixture
+def store(empty_database, in_empty_folder):
+    """Spares a test the second that MLflow takes to create its database."""
+    shutil.copy(empty_database, ".")
+    Path("mlruns").mkdir()
+    return open_store()
+
+
+@pytest.fixture
+def page():
+    """A page in Chromium that can reach nothing but this machine."""
+    from playwright.sync_api import sync_playwright
+
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("needs chromium on PATH")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=chromium,
+            args=["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+        )
+        yield browser.new_context(viewport={"width": 1400, "height": 900}).new_page()
 
 
 @pytest.fixture

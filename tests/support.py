@@ -4,14 +4,18 @@ import contextlib
 import io
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
+import tempfile
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from unittest import mock
 
 import numpy as np
+import requests
 from hydra import compose, initialize_config_dir
 
 from bearinglab.cli.build import build_part
@@ -20,6 +24,7 @@ from bearinglab.cli.main import main
 from bearinglab.domain.recording import Recording
 from bearinglab.features.survey import Survey
 from bearinglab.features.windowing import Windowing
+from bearinglab.tracking.store import open_store
 
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
@@ -111,3 +116,55 @@ def blobs(n_per_class=30, n_classes=3, n_features=4, spread=1.0, seed=0):
     labels = np.repeat(np.arange(n_classes), n_per_class)
     centres = 3 * np.eye(n_classes, n_features)
     return centres[labels] + spread * rng.standard_normal((len(labels), n_features)), labels
+
+
+@contextlib.contextmanager
+def started(*command, **variables):
+    """A program in the background, with its output in `.log`. It is ended with its children."""
+    with tempfile.NamedTemporaryFile("w") as log:
+        process = subprocess.Popen(
+            list(map(str, command)),
+            env=environment() | variables,
+            stdout=log,
+            stderr=log,
+            start_new_session=True,
+            # A shell that runs the tests in the background would hand down an ignored Ctrl-C.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
+        process.log = Path(log.name)
+        try:
+            yield process
+        finally:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+
+
+def wait_until(condition, process, patience_s=120):
+    deadline = time.monotonic() + patience_s
+    while not condition():
+        assert process.poll() is None and time.monotonic() < deadline, process.log.read_text()
+        time.sleep(0.01)
+
+
+def answers(url):
+    with contextlib.suppress(requests.ConnectionError):
+        return requests.get(url, timeout=30).ok
+    return False
+
+
+@contextlib.contextmanager
+def mlflow_server():
+    """A real tracking server on loopback that also keeps the artifacts."""
+    port = free_port()
+    options = ["--backend-store-uri=sqlite:///server.db", f"--port={port}", "--workers=1"]
+    quick = {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
+    with started("mlflow", "server", "--host=127.0.0.1", *options, **quick) as server:
+        server.url = f"http://127.0.0.1:{port}"
+        wait_until(lambda: answers(f"{server.url}/health"), server)
+        yield server
+
+
+def all_runs():
+    store = open_store()
+    return store.client.search_runs([store.experiment_id], order_by=["start_time"])

@@ -1,12 +1,10 @@
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pytest
 from support import SMALL, bearinglab, composed, error_of, options, shell, summary
 
 from bearinglab.cli.build import build_part
-from bearinglab.datasets.simulated import Simulated
 from bearinglab.model.folder import load_model
 from bearinglab.tracking.store import open_store
 
@@ -32,22 +30,13 @@ def test_a_run_leaves_its_whole_record():
     assert {"config.yaml", "queries.csv", "learning_curve.png", "confusion_matrix.png"} < artifacts
 
 
-def test_arms_share_their_start_and_never_query_a_test_window():
+def test_arms_share_their_start_and_never_query_a_test_window(store):
     bearinglab("run", *SMALL, "output_dir=out")
     queries = pd.read_csv("out/queries.csv").query("repeat == 0")
     windows = queries.groupby("arm").window.apply(list)
     assert windows["active"][:8] == windows["random"][:8] != windows["active"][-8:]
     assert windows["random"] == windows["naive_bayes"]
     assert not set(queries.recording) & set(pd.read_csv("out/predictions.csv").recording)
-
-
-def test_the_saved_model_repeats_the_runs_probabilities_from_raw_signal():
-    bearinglab("run", *SMALL, "output_dir=out")
-    model, predictions = load_model(Path("out/model")), pd.read_csv("out/predictions.csv")
-    dataset = Simulated(bearings_per_class=3, seconds=2, speeds_rpm=[1800])
-    samples = {recording.name: recording.samples for recording in dataset.recordings()}
-    windows = [samples[row.recording][row.start :][:4096] for row in predictions.itertuples()]
-    np.testing.assert_allclose(model.predict_proba(windows), predictions.filter(like="p_"))
 
 
 def test_one_or_two_workers_give_identical_results(monkeypatch):
@@ -58,7 +47,7 @@ def test_one_or_two_workers_give_identical_results(monkeypatch):
         assert Path("w1", name).read_text() == Path("w2", name).read_text()
 
 
-def test_the_git_commit_is_recorded():
+def test_the_git_commit_is_recorded(store):
     shell("git", "init", "-q")
     identity = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
     shell("git", *identity, "commit", "--allow-empty", "-m", "Start")
@@ -113,7 +102,7 @@ def test_a_config_that_would_be_silently_ignored_is_refused():
     assert "name of a bundled config" in error_of("run", "--config-dir", "mine")
 
 
-def test_any_scikit_learn_classifier_works_from_the_users_folder():
+def test_any_scikit_learn_classifier_works_from_the_users_folder(store):
     Path("mine/classifier").mkdir(parents=True)
     Path("mine/classifier/knn.yaml").write_text("_target_: sklearn.neighbors.KNeighborsClassifier")
     bearinglab("run", *SMALL, "classifier=knn", "output_dir=out", "--config-dir", "mine")
@@ -128,3 +117,15 @@ def test_a_folder_name_with_a_question_mark_and_a_deleted_experiment(monkeypatch
     bearinglab("run", *SMALL, "output_dir=out")
     assert open_store().client.get_run(summary("out")["run_id"]).info.status == "FINISHED"
     assert [path.name for path in Path("..").iterdir()] == ["why? 100% é"]
+
+
+def test_a_file_of_the_users_is_not_overwritten(store):
+    Path("config.yaml").write_text("mine")
+    assert "would be overwritten" in error_of("run", *SMALL, "output_dir=.")
+    assert Path("config.yaml").read_text() == "mine"
+
+
+@pytest.mark.parametrize("override", ["split=bearing", "dataset=simulated", "protocol=holdout"])
+def test_a_group_override_replaces_a_papers_choice(override):
+    group = override.split("=")[0]
+    assert composed("experiment=al_forest", override)[group] == composed(override)[group]

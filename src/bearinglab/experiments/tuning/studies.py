@@ -52,11 +52,22 @@ def opened_study(storage: str, name: str, fingerprint: str) -> Iterator[optuna.S
 def counted_trials(study: optuna.Study) -> list[FrozenTrial]:
     """Trials that are done or under way. Those of dead processes are failed, to be made up for."""
     optuna.storages.fail_stale_trials(study)
-    for trial in study.get_trials(deepcopy=False, states=[TrialState.RUNNING]):
-        if has_died(trial.user_attrs.get("process", "")):
+    # A trial names its process just after it starts, so one that stays nameless was cut off.
+    nameless = {trial.number for trial in _running(study) if "process" not in trial.user_attrs}
+    for _ in range(50):
+        if not nameless:
+            break
+        time.sleep(0.1)
+        nameless &= {trial.number for trial in _running(study) if "process" not in trial.user_attrs}
+    for trial in _running(study):
+        if trial.number in nameless or has_died(trial.user_attrs.get("process", "")):
             with suppress(UpdateFinishedTrialError, ValueError):  # another worker was quicker
                 study.tell(trial.number, state=TrialState.FAIL)
     return [trial for trial in study.get_trials(deepcopy=False) if trial.state != TrialState.FAIL]
+
+
+def _running(study: optuna.Study) -> list[FrozenTrial]:
+    return study.get_trials(deepcopy=False, states=[TrialState.RUNNING])
 
 
 def _storage(location: str) -> RDBStorage:

@@ -1,0 +1,128 @@
+import contextlib
+import os
+import signal
+import sqlite3
+from pathlib import Path
+
+import psutil
+import pytest
+from support import (
+    SMALL,
+    all_runs,
+    bearinglab,
+    error_of,
+    free_port,
+    mlflow_server,
+    started,
+    summary,
+    wait_until,
+)
+
+from bearinglab.tracking.registry import download_model
+from bearinglab.tracking.store import open_store
+
+LONG = ("run", "repeats=20", "protocol.queries=150", "features=statistics", "output_dir=out")
+
+
+def rows(database, table):
+    with contextlib.suppress(sqlite3.Error):
+        connection = sqlite3.connect(f"file:{database}?mode=ro", uri=True)
+        with contextlib.closing(connection):
+            return connection.execute(f"SELECT count(*) FROM {table}").fetchone()[0]
+    return 0
+
+
+PHASES = {
+    "store creation": (LONG, lambda: list(Path().glob(".partial-*.db"))),
+    "feature caching": (
+        ("run", *SMALL, "features=eemd", "feature_cache=cache"),
+        lambda: list(Path().glob("cache/*.npy")),
+    ),
+    "loop": (LONG, lambda: rows("mlflow.db", "metrics")),
+    "tuning": (("tune", *SMALL, "search.trials=500"), lambda: rows("optuna.db", "trials") > 2),
+}
+
+
+@pytest.mark.parametrize(
+    "stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda s: s.name
+)
+@pytest.mark.parametrize("phase", PHASES)
+def test_an_interrupted_command_leaves_a_usable_project(phase, stop, request):
+    if phase != "store creation":
+        request.getfixturevalue("store")
+    command, has_begun = PHASES[phase]
+    with started("bearinglab", *command) as process:
+        wait_until(has_begun, process)
+        process.send_signal(stop)
+        assert process.wait() != 0
+        assert "Traceback" not in process.log.read_text()
+
+    runs = all_runs()
+    assert "RUNNING" not in [run.info.status for run in runs]
+    assert [run.info.status for run in runs[:1]] == (
+        [] if phase == "store creation" else ["KILLED"]
+    )
+    if phase == "loop":
+        assert "accuracy" in runs[0].data.metrics and not Path("out/summary.json").exists()
+        assert Path("out/curves.partial.csv").exists() == (stop != signal.SIGKILL)
+    if phase == "tuning":
+        total = rows("optuna.db", "trials") + 1
+        assert f"of {total} trials" in bearinglab("tune", *SMALL, f"search.trials={total}")
+    else:
+        assert "MLflow run" in bearinglab("run", *SMALL, "feature_cache=cache")
+
+
+def test_results_survive_a_tracking_server_that_goes_away(monkeypatch):
+    monkeypatch.setenv("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "0")
+    with (
+        mlflow_server() as server,
+        started("bearinglab", *LONG, "repeats=6", MLFLOW_TRACKING_URI=server.url) as run,
+    ):
+        wait_until(lambda: rows("server.db", "metrics"), run)
+        os.killpg(server.pid, signal.SIGKILL)
+        assert run.wait() == 1
+        printed = run.log.read_text()
+    assert "results are safe in out" in printed and "Traceback" not in printed
+    assert "gain/accuracy" in summary("out")["metrics"] and Path("out/model/model.json").exists()
+
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", "sqlite:///server.db")
+    (logged,) = all_runs()
+    assert logged.info.status == "KILLED" and "accuracy" in logged.data.metrics
+
+
+def test_a_server_that_is_down_is_reported_before_the_work(monkeypatch):
+    monkeypatch.setenv("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "0")
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"http://user:secret@127.0.0.1:{free_port()}")
+    message = error_of("run", *SMALL)
+    assert "does not answer" in message and "secret" not in message
+
+
+@pytest.mark.skipif(not hasattr(psutil, "RLIMIT_FSIZE"), reason="needs Linux's resource limits")
+@pytest.mark.parametrize(("room", "results_fit"), [(600_000, True), (3000, False)])
+def test_a_full_disk(store, room, results_fit):
+    """A limit on file size makes writes fail as a full disk does, and needs no privileges."""
+    with started("bearinglab", *LONG, "repeats=4") as run:
+        wait_until(lambda: rows("mlflow.db", "metrics"), run)
+        psutil.Process(run.pid).rlimit(psutil.RLIMIT_FSIZE, (room, room))
+        assert run.wait() == 1
+        printed = run.log.read_text()
+    assert "disk space" in printed and "Traceback" not in printed
+    assert Path("out/summary.json").exists() == results_fit
+    assert not list(Path().rglob(".partial-*"))
+    bearinglab("run", *SMALL)
+    broken, later = all_runs()
+    assert broken.info.status in ("FAILED", "KILLED") and later.info.status == "FINISHED"
+
+
+def test_a_moved_project_keeps_its_artifacts_and_models(monkeypatch, tmp_path):
+    Path("old é").mkdir()
+    monkeypatch.chdir("old é")
+    bearinglab("run", *SMALL, "output_dir=out")
+    bearinglab("register", summary("out")["run_id"], "pumps")
+    monkeypatch.chdir((tmp_path / "old é").rename(tmp_path / "new"))
+
+    bearinglab("run", *SMALL)
+    store = open_store()
+    assert (download_model(store, summary("out")["run_id"], Path()) / "model.json").exists()
+    assert "/new/mlruns/" in store.client.get_model_version_download_uri("pumps", "1")
+    assert not (tmp_path / "old é").exists()

@@ -1,0 +1,90 @@
+import contextlib
+import re
+from pathlib import Path
+
+import pandas as pd
+from support import (
+    SMALL,
+    all_runs,
+    answers,
+    bearinglab,
+    error_of,
+    free_port,
+    shell,
+    started,
+    summary,
+    wait_until,
+)
+
+IN_PROCESS = "hydra/launcher=basic"
+
+
+def test_a_parallel_sweep_survives_a_failing_job():
+    swept = ["strategy=entropy,random", "window.samples=999999,4096"]
+    done = shell("bearinglab", "multirun", *SMALL, *swept, "output_dir=out", check=False)
+    assert done.returncode == 1 and "Traceback" not in done.stderr
+
+    runs = {run.info.run_name: run for run in all_runs()}
+    assert len(runs) == 4 and len({run.data.params["sweep"] for run in runs.values()}) == 1
+    for strategy in ("entropy", "random"):
+        good = runs[f"strategy={strategy} window.samples=4096"]
+        assert (good.info.status, good.data.params["strategy"]) == ("FINISHED", strategy)
+        bad = runs[f"strategy={strategy} window.samples=999999"]
+        assert bad.info.status == "FAILED" and "one window needs" in bad.data.tags["failure"]
+    assert summary("out/1")["run_id"] != summary("out/3")["run_id"]
+    assert bearinglab("compare").count("Left out") == 2
+
+
+def test_four_runs_at_once_on_an_empty_store():
+    with contextlib.ExitStack() as stack:
+        runs = [
+            stack.enter_context(started("bearinglab", "run", *SMALL, f"seed={seed}"))
+            for seed in range(4)
+        ]
+        for run in runs:
+            assert run.wait() == 0, run.log.read_text()
+    assert [run.info.status for run in all_runs()] == ["FINISHED"] * 4
+
+
+def test_only_jobs_with_the_same_config_and_data_are_skipped(store):
+    def sweep(*more):
+        return bearinglab("multirun", *SMALL, IN_PROCESS, "skip_finished=true", *more)
+
+    bearinglab("run", *SMALL, "output_dir=first")
+    printed = sweep("strategy=entropy,random", "output_dir=second")
+    assert printed.count("skipped") == 1 and len(all_runs()) == 2
+    assert summary("second/0") == summary("first") and Path("second/0/model/model.json").exists()
+    bearinglab("compare", "--sweep", printed.split()[-1])
+    assert len(pd.read_csv("outputs/comparison/comparison.csv")) == 2
+    assert "skipped" not in sweep("dataset.seed=1")
+
+
+def test_compare_ranks_only_what_is_comparable(store):
+    swept = ["features=raw,wavelet_packet", "split=bearing,random", "name='=<b>x</b>'"]
+    bearinglab("multirun", *SMALL, IN_PROCESS, *swept, "output_dir=out")
+    assert "each is ranked alone" in bearinglab("compare", "out", "--output-dir", "report")
+
+    table = pd.read_csv("report/comparison.csv")
+    assert table.name.str.startswith("'=").all()
+    for _, group in table.groupby("group"):
+        assert group.name.str.extract("split=(.*)")[0].nunique() == 1
+        assert list(group["rank"]) == [1, 2] and group.area.is_monotonic_decreasing
+    html = Path("report/comparison.html").read_text()
+    assert "<b>" not in html and not re.search("(src|href)=.(?!data:)", html)
+    assert "neither a folder nor a run id" in error_of("compare", "nothing")
+
+
+def test_the_ui_shows_the_runs_in_a_browser(store, page):
+    bearinglab("run", *SMALL, "name=visible")
+    port = free_port()
+    with started("bearinglab", "ui", "--port", port) as ui:
+        wait_until(lambda: answers(f"http://127.0.0.1:{port}/health"), ui)
+        page.goto(re.search(r"http://127\S+", ui.log.read_text())[0])
+        page.get_by_text("visible dataset").first.wait_for()
+        assert "Cannot listen" in error_of("ui", "--port", port)
+
+
+def test_a_bare_mlflow_sees_the_same_runs(store):
+    bearinglab("run", *SMALL, "output_dir=out")
+    listed = shell("mlflow", "runs", "list", "--experiment-id", store.experiment_id).stdout
+    assert summary("out")["run_id"] in listed

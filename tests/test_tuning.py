@@ -1,0 +1,108 @@
+from pathlib import Path
+
+import numpy as np
+import optuna
+import pandas as pd
+import pytest
+from support import SMALL, all_runs, bearinglab, error_of, shell, summary
+
+from bearinglab.experiments.learning_curve import LearningCurve
+from bearinglab.experiments.tuning.search import Search
+
+TUNE = ("tune", *SMALL, "dataset.bearings_per_class=4", "search.folds=3", "output_dir=out")
+
+
+def stored_trials():
+    return optuna.load_study(study_name=None, storage="sqlite:///optuna.db").trials
+
+
+def test_the_smallest_forest_within_the_tolerance_is_chosen():
+    search = Search(
+        {"n": None, "classifier": {"n": {"low": 1, "high": 99}}}, "classifier.n", tolerance=0.02
+    )
+    trials = [
+        optuna.create_trial(
+            value=0,
+            params={"classifier.n": size},
+            distributions=search.distributions,
+            user_attrs={"score": score},
+        )
+        for size, score in {5: 0.87, 20: 0.88, 40: 0.87, 99: 0.9}.items()
+    ]
+    assert search.choose(trials).params == {"classifier.n": 20}
+
+
+def test_a_search_resumes_and_gives_a_config_that_runs(store):
+    bearinglab(*TUNE, "search.trials=3")
+    bearinglab(*TUNE, "search.trials=5")
+    assert len(stored_trials()) == len(pd.read_csv("out/trials.csv")) == 5
+    result = summary("out")
+    parents = [run.data.tags.get("mlflow.parentRunId") for run in all_runs()]
+    assert parents.count(None) == 2 and parents.count(result["run_id"]) == 2
+    assert Path("out/score_against_size.png").exists()
+
+    bearinglab("run", "experiment=tuned", "--config-dir", "out/conf", "output_dir=again")
+    params = store.client.get_run(summary("again")["run_id"]).data.params
+    assert (
+        int(params["classifier.n_estimators"])
+        == result["metrics"]["chosen/classifier.n_estimators"]
+    )
+    assert summary("again")["dataset_digest"] == result["dataset_digest"]
+
+
+def test_the_test_side_is_scored_once_and_last(store, monkeypatch):
+    folds, score = [], LearningCurve.score
+
+    def spy(self, job, table, fold, repeat):
+        folds.append([set(job.windows.bearing[side]) for side in (fold.train, fold.test)])
+        return score(self, job, table, fold, repeat)
+
+    monkeypatch.setattr(LearningCurve, "score", spy)
+    space = "+search.space.window.samples={choices:[2048,4096]}"
+    for _ in range(2):
+        bearinglab(*TUNE, space, "search.trials=3")
+    *validation, (_, test_bearings) = folds
+    assert len(validation) >= 6
+    for train, held_out in validation:
+        assert not train & held_out and not (train | held_out) & test_bearings
+
+
+def test_other_keys_are_searched_and_hopeless_trials_pruned(store):
+    easy = [
+        "dataset.severity=[5,5]",
+        "dataset.bearings_per_class=6",
+        "protocol.initial_per_class=9",
+    ]
+    space = "+search.space.features={choices:[wavelet_packet,raw]}"
+    bearinglab(*TUNE, *easy, space, "search.trials=6")
+    trials = pd.read_csv("out/trials.csv")
+    assert set(trials[trials.state == "pruned"].features) >= {"raw"}
+    assert (
+        "override /features: wavelet_packet" in Path("out/conf/experiment/tuned.yaml").read_text()
+    )
+
+
+def test_parallel_workers_share_one_study(store):
+    printed = shell("bearinglab", *TUNE, "-m", "search.worker=0,1", "search.trials=10").stdout
+    assert np.sum([trial.state.name != "FAIL" for trial in stored_trials()]) == 10
+    assert "To use the result" in printed
+
+
+@pytest.mark.parametrize(
+    ("overrides", "expected"),
+    [
+        ("+search.space.classifier.trees={low:1,high:5}", "trees"),
+        ("search.space.classifier.n_estimators=5", "Give {low"),
+        ("+search.space.dataset.seed={low:1,high:5}", "search.space.dataset.seed"),
+        ("classifier=svm", "n_estimators"),
+        ("split=random +search.space.window.samples={choices:[512]}", "whole recordings"),
+    ],
+)
+def test_a_bad_search_is_refused_before_any_trial(overrides, expected):
+    assert expected in error_of(*TUNE, *overrides.split())
+    assert not list(Path().iterdir())
+
+
+def test_a_named_study_refuses_other_settings(store):
+    bearinglab(*TUNE, "search.study=mine", "search.trials=1")
+    assert "other settings" in error_of(*TUNE, "search.study=mine", "search.metric=macro_f1")
