@@ -1,8 +1,10 @@
 """Prints the speed tables of docs/speed.md, with the peers run side by side."""
 
 import argparse
+import subprocess
 import sys
 import tempfile
+import warnings
 from pathlib import Path
 
 from measure import BEARINGLAB, best_seconds, process
@@ -44,10 +46,9 @@ def kernels():
 
 
 def large_forest():
-    import forest
-
+    listing = "import forest; print(*forest.contenders(50, 4, 50))"
     rows = []
-    for name in forest.contenders(50, 4, 50):
+    for name in process([sys.executable, "-c", listing], HERE).output.splitlines()[-1].split():
         usage = process([sys.executable, "-c", LARGE_FOREST, name], HERE, **ONE_THREAD)
         seconds, before_mb = map(float, usage.output.split()[-2:])
         rows.append([name, seconds, round(usage.peak_mb - before_mb), round(usage.peak_mb)])
@@ -106,5 +107,11 @@ PARTS = {part.__name__: part for part in (kernels, large_forest, paper, sweep, m
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; default: all")
-    for chosen in parser.parse_args().parts or PARTS:
-        print(PARTS[chosen](), end="\n\n", flush=True)
+    chosen = parser.parse_args().parts or list(PARTS)
+    if len(chosen) == 1:
+        warnings.simplefilter("ignore")
+        print(PARTS[chosen[0]](), end="\n\n")
+    else:
+        # A child's peak memory starts at its parent's, so each part gets a fresh parent.
+        for part in chosen:
+            subprocess.run([sys.executable, __file__, part], check=True)

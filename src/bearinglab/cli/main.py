@@ -34,7 +34,7 @@ def main() -> None:
     command = parser.parse_args(sys.argv[1:2] or ["--help"]).command
     module, function = COMMANDS[command][0].split(":")
     # Imports create millions of lasting objects, which the default thresholds would scan often.
-    gc.set_threshold(200_000, 20, 20)
+    gc.set_threshold(20_000, 20, 20)
     atexit.register(gc.freeze)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # end runs as Ctrl-C does
     try:

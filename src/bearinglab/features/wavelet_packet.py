@@ -32,7 +32,11 @@ class WaveletPacketEnergies(Extractor):
             )
 
     def extract(self, windows: np.ndarray, conditions: Conditions | None) -> np.ndarray:
-        packet = pywt.WaveletPacket(standardise(windows)[0], self.wavelet, "periodization")
-        bands = packet.get_level(self.level, order="freq")
-        energies = np.column_stack([np.square(band.data).sum(axis=1) for band in bands])
+        bands = standardise(windows)[0][:, None]
+        for _ in range(self.level):
+            low, high = pywt.dwt(bands, self.wavelet, "periodization")
+            bands = np.stack([low, high], axis=2).reshape(len(windows), -1, low.shape[-1])
+        # Each high-pass step mirrors the spectrum, which leaves the bands in Gray-code order.
+        order = np.arange(2**self.level)
+        energies = np.square(bands).sum(axis=2)[:, order ^ (order >> 1)]
         return np.asarray(energies / np.maximum(energies.sum(axis=1, keepdims=True), 1e-300))
