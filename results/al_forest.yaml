@@ -1,0 +1,64 @@
+name: al_forest
+seed: 0
+repeats: 20
+output_dir: null
+workers: null
+feature_cache: null
+skip_finished: false
+window:
+  _target_: bearinglab.features.windowing.Windowing
+  samples: 4096
+  seconds: null
+  rate_hz: lowest
+  overlap: 0.0
+  per_class: 100
+dataset:
+  _target_: bearinglab.datasets.cwru.Cwru
+  ends:
+  - drive
+  faults:
+  - healthy
+  - inner
+  - outer
+  - ball
+  diameters_mil:
+  - 7
+  loads_hp:
+  - 0
+  healthy_loads_hp: null
+  rates_hz:
+  - 12000
+  clocks:
+  - 6
+  - 3
+  - 12
+  every_clock: false
+  channels:
+  - near
+  exclude: []
+  label_by: fault
+features:
+  _target_: bearinglab.features.emd.EmdEnergies
+  n_imfs: 4
+  siftings: 10
+  sifter: bearinglab
+classifier:
+  _target_: bearinglab.classifiers.forest.RandomForest
+  n_estimators: 100
+  max_features: sqrt
+  max_depth: null
+  min_samples_leaf: 1
+strategy:
+  _target_: bearinglab.active.strategies.Entropy
+split:
+  _target_: bearinglab.evaluation.splits.RandomWindows
+  test_size: 80
+  stratify: false
+protocol:
+  baseline:
+    _target_: bearinglab.classifiers.gaussian_nb.GaussianNaiveBayes
+    var_smoothing: 1.0e-09
+  _target_: bearinglab.experiments.learning_curve.LearningCurve
+  initial_per_class: 10
+  queries: 60
+  batch_size: 1
