@@ -1,7 +1,7 @@
 defaults:
   - _self_
   - dataset: simulated
-  - features: wavelet_packet
+  - features: envelope
   - classifier: forest
   - strategy: entropy
   - split: bearing
@@ -21,8 +21,8 @@ skip_finished: false # true: reuse a finished run with the same config, code and
 
 window:
   _target_: bearinglab.features.windowing.Windowing
-  samples: 4096
-  seconds: null # if set, replaces `samples`
+  seconds: 1.0
+  samples: null # if set, replaces `seconds`
   rate_hz: lowest # resample to a rate in Hz or to the dataset's `lowest`, or keep each `native`
   overlap: 0.0 # share of a window that the next one repeats
   per_class: null # exactly this many evenly spaced windows per class; they may overlap

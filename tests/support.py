@@ -32,6 +32,7 @@ SMALL = (
     "dataset.bearings_per_class=3",
     "dataset.seconds=2",
     "dataset.speeds_rpm=[1800]",
+    "window.samples=4096",
     "repeats=2",
     "protocol.queries=4",
 )
@@ -107,8 +108,8 @@ def noise(name, label="a", n=2000, rate_hz=1000, seed=0, **more):
     return Recording(name=name, samples=samples, rate_hz=rate_hz, label=label, **more)
 
 
-def surveyed(recordings, **window):
-    return Survey(Listed(recordings), Windowing(**window))
+def surveyed(recordings, samples=4096, **window):
+    return Survey(Listed(recordings), Windowing(samples=samples, **window))
 
 
 def blobs(n_per_class=30, n_classes=3, n_features=4, spread=1.0, seed=0):

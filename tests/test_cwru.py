@@ -120,7 +120,7 @@ def test_clipped_records_are_flagged(cwru):
 
 
 def test_the_healthy_record_is_brought_down_to_12_khz(cwru):
-    windows = Survey(Cwru(diameters_mil=7), Windowing()).windows
+    windows = Survey(Cwru(diameters_mil=7), Windowing(samples=4096)).windows
     assert windows.recordings[0].rate_hz == 48000
     assert set(windows.rates_hz) == {12000}
     assert np.bincount(windows.recording).tolist() == [14, 29, 29, 29]

@@ -62,6 +62,7 @@ def test_a_registered_model_answers_through_mlflow_serve(store):
 
 def described(version=1):
     description = {"format_version": version, "classes": [], "window_samples": 1, "rate_hz": 1}
+    description["seen"] = {"low": [], "high": []}
     Path("model.json").write_text(json.dumps(description))
     return Path()
 

@@ -8,5 +8,6 @@ rates_hz: [12000] # of the fault records, 12000 or 48000; the healthy ones are a
 clocks: [6, 3, 12] # positions of outer-race faults, in order of preference
 every_clock: false # false: only the first listed position that was recorded
 channels: [near] # near (the sensor at the faulty end), DE, FE, BA
+far_end_is_healthy: false # true: the sensor opposite a fault counts as a healthy example
 exclude: [] # record numbers
 label_by: fault # or fault_and_diameter

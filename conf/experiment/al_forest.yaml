@@ -12,4 +12,5 @@ defaults:
 name: al_forest
 repeats: 20
 window:
+  samples: 4096
   per_class: 100

@@ -10,4 +10,5 @@ defaults:
 
 name: naive_bayes
 window:
+  samples: 4096
   rate_hz: native # as in the paper, which takes the 48 kHz healthy records for 12 kHz

@@ -12,6 +12,7 @@ defaults:
   - /classifier@rivals.svm_wavelet_packet.classifier: svm
   - _self_
 
+shown: [accuracy, balanced_accuracy, macro_f1]
 rivals:
   unit_rms_nb:
     features:

@@ -21,9 +21,10 @@ class Learner:
         *,
         seed: int = 0,
         classes: Sequence[str] = (),
+        bearings: Table | None = None,
     ) -> None:
         """`features` is (n_windows, n_features). Classes not in `classes` are appended as told."""
-        self.pool = Pool(features, seeded(classifier, seed), list(classes))
+        self.pool = Pool(features, seeded(classifier, seed), list(classes), bearings)
         self._strategy = strategy
         self._rng = np.random.default_rng(seed)
 

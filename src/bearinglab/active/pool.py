@@ -11,7 +11,9 @@ UNLABELLED = -1
 
 
 class Pool:
-    def __init__(self, features: Table, classifier: Any, classes: list[str]) -> None:
+    def __init__(
+        self, features: Table, classifier: Any, classes: list[str], bearings: Table | None = None
+    ) -> None:
         self.features = features
         """Index it with windows to get (n_windows, n_features)."""
         self.classes = classes
@@ -19,6 +21,7 @@ class Pool:
         """Positions in `classes`, or `UNLABELLED`."""
         self.open = np.ones(len(features), dtype=bool)
         """Which windows may still be asked about."""
+        self._bearings = bearings
         self._classifier = classifier
         self._model: Any = None
 
@@ -46,9 +49,9 @@ class Pool:
     def model(self) -> Any:
         """The classifier fitted on the labels so far, or None without any."""
         if self._model is None and len(rows := self.labelled):
-            self._model = fitting.fit(
-                self._classifier, self.features[rows], self.labels[rows].astype(int)
-            )
+            codes = self.labels[rows].astype(int)
+            bearings = None if self._bearings is None else self._bearings[rows]
+            self._model = fitting.fit(self._classifier, self.features[rows], codes, bearings)
         return self._model
 
     def probabilities(self, windows: np.ndarray) -> np.ndarray:

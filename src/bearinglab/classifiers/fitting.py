@@ -37,11 +37,15 @@ def seeded(classifier: Any, seed: int) -> Any:
     return clone(classifier).set_params(**open_seeds)
 
 
-def fit(classifier: Any, features: np.ndarray, codes: np.ndarray) -> Any:
+def fit(
+    classifier: Any, features: np.ndarray, codes: np.ndarray, bearings: np.ndarray | None = None
+) -> Any:
     """Fit in place and return the model. With one class, that class is always the answer."""
     if codes.min() == codes.max():
         return DummyClassifier().fit(features, codes)
     try:
+        if getattr(classifier, "takes_groups", False):
+            return classifier.fit(features, codes, groups=bearings)
         return classifier.fit(features, codes)
     except ValueError as error:
         raise _unusable(classifier, f"learn from {len(codes)} labels", error) from error

@@ -14,6 +14,7 @@ from bearinglab.domain.recording import Recording
 
 ORDERS = {"drive": SKF_6205, "fan": SKF_6203}
 SENSOR_AT = {"drive": "DE", "fan": "FE"}
+END_OF = {sensor: end for end, sensor in SENSOR_AT.items()}
 CLIPPED = (236, 237)
 CHOICES: dict[str, Sequence[object]] = {
     "ends": ("drive", "fan"),
@@ -40,6 +41,7 @@ class Cwru:
     clocks: Sequence[int] = (6, 3, 12)
     every_clock: bool = False
     channels: Sequence[str] = ("near",)
+    far_end_is_healthy: bool = False
     exclude: Sequence[int] = ()
     label_by: str = "fault"
 
@@ -112,19 +114,30 @@ class Cwru:
                 f"Change dataset.channels, or add {record.number} to dataset.exclude."
             )
         rpm = find_variable(variables, record.number, "RPM")
-        label = record.fault
+        # 3001-3008 hold no speed, and 279 holds that of another load.
+        measured = rpm is not None and abs(rpm[0] / record.nominal_rpm - 1) < 0.015
+        end = record.end or END_OF.get(sensor, "drive")
+        label, bearing = record.fault, record.bearing
         if self.label_by == "fault_and_diameter" and record.fault != HEALTHY:
             label = f"{record.fault}_{record.diameter_mil:02d}"
+        if self.far_end_is_healthy and END_OF.get(sensor, end) != end:
+            end = END_OF[sensor]
+            label, bearing = HEALTHY, f"cwru-{end}-undamaged"
         return Recording(
             name=f"{record.file_name}:{sensor}",
             samples=samples,
             rate_hz=record.rate_hz,
             label=label,
-            bearing=record.bearing,
+            bearing=bearing,
             take=record.file_name,
-            shaft_rpm=record.nominal_rpm if rpm is None else float(rpm[0]),
-            orders=ORDERS[record.end or ("fan" if sensor == "FE" else "drive")],
+            shaft_rpm=float(rpm[0]) if rpm is not None and measured else record.nominal_rpm,
+            orders=ORDERS[end],
             load=f"{record.load_hp} hp",
+            tags={
+                "sensor": sensor,
+                "fault": f"{record.end} {record.fault}",
+                "size": str(record.diameter_mil),
+            },
             flags=("is reported as clipped",) if record.number in CLIPPED else (),
         )
 

@@ -1,5 +1,6 @@
 """Means over repeats, with 95% intervals."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,6 +24,20 @@ class Estimate:
             return cls(mean)
         half = float(stdtrit(n - 1, 0.975) * sample.std(ddof=1) / np.sqrt(n))
         return cls(mean, max(lowest, mean - half), min(highest, mean + half))
+
+    @classmethod
+    def by_name(cls, repeats: Sequence[Mapping[str, float]]) -> dict[str, "Estimate"]:
+        """For each score, over the repeats that have it."""
+        names = dict.fromkeys(name for scores in repeats for name in scores)
+        return {name: cls.of([each[name] for each in repeats if name in each]) for name in names}
+
+    @staticmethod
+    def as_metrics(estimates: Mapping[str, "Estimate"], prefix: str = "") -> dict[str, float]:
+        return {
+            key: value
+            for name, estimate in estimates.items()
+            for key, value in estimate.metrics(prefix + name).items()
+        }
 
     def metrics(self, name: str) -> dict[str, float]:
         if self.low is None or self.high is None:

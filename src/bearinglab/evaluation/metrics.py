@@ -1,11 +1,16 @@
 """Scores from true class codes (n,) and predicted probabilities (n, n_classes)."""
 
+from collections.abc import Sequence
+
 import numpy as np
+
+from bearinglab.domain.bearing import HEALTHY_NAMES
 
 CONFIDENT = 0.9
 # 90 votes of 100 may add up to a hair above 0.9, which is not "more than 90%".
 ROUNDING = 1e-6
 CURVE_METRICS = ("accuracy", "confident_accuracy", "macro_f1")
+LOWER_IS_BETTER = ("calibration_error", "false_alarm_rate")
 
 
 def confusion_matrix(truth: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
@@ -26,3 +31,38 @@ def curve_scores(truth: np.ndarray, probabilities: np.ndarray) -> dict[str, floa
         "confident_accuracy": float(np.count_nonzero(confident) / len(truth)),
         "macro_f1": float((2 * hits[present] / appearances[present]).sum() / present.sum()),
     }
+
+
+def full_scores(
+    truth: np.ndarray, probabilities: np.ndarray, classes: Sequence[str]
+) -> dict[str, float]:
+    """Every metric that is defined: a false-alarm rate needs healthy windows, for one."""
+    confusion = confusion_matrix(truth, probabilities)
+    sizes = confusion.sum(axis=1)
+    scores = curve_scores(truth, probabilities) | {
+        "balanced_accuracy": float(np.mean(confusion.diagonal()[sizes > 0] / sizes[sizes > 0])),
+        "calibration_error": calibration_error(truth, probabilities),
+    }
+    if areas := aurocs(truth, probabilities):
+        scores["macro_auroc"] = float(np.mean(list(areas.values())))
+    healthy = np.array([name.lower() in HEALTHY_NAMES for name in classes])
+    if sizes[healthy].sum():
+        alarms = confusion[healthy][:, ~healthy].sum()
+        scores["false_alarm_rate"] = float(alarms / sizes[healthy].sum())
+    return scores
+
+
+def aurocs(truth: np.ndarray, scores: np.ndarray) -> dict[int, float]:
+    """Each class against the rest, for those that are neither absent nor alone."""
+    from sklearn.metrics import roc_auc_score
+
+    present = np.unique(truth).tolist()
+    return {c: float(roc_auc_score(truth == c, scores[:, c])) for c in present if len(present) > 1}
+
+
+def calibration_error(truth: np.ndarray, probabilities: np.ndarray, bins: int = 10) -> float:
+    """The mean gap between confidence and accuracy, over equal bins of confidence."""
+    confidence = probabilities.max(axis=1)
+    gaps = confidence - (probabilities.argmax(axis=1) == truth)
+    sums = np.bincount(np.minimum((confidence * bins).astype(int), bins - 1), gaps)
+    return float(np.abs(sums).sum() / len(truth))

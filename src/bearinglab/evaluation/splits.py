@@ -26,6 +26,9 @@ class Fold:
 
 
 class Split(ABC):
+    repeats_per_draw = 1
+    """How many successive repeats get the same random numbers."""
+
     @abstractmethod
     def fold(self, windows: Windows, rng: np.random.Generator, repeat: int) -> Fold: ...
 
@@ -40,7 +43,8 @@ class Split(ABC):
             )
         folds = []
         for repeat in range(repeats):
-            fold = self.fold(labelled, np.random.default_rng([seed, repeat]), repeat)
+            rng = np.random.default_rng([seed, repeat // self.repeats_per_draw])
+            fold = self.fold(labelled, rng, repeat)
             if not len(fold.train) or not len(fold.test):
                 raise BearingLabError(
                     f"The split leaves {len(fold.train)} training and {len(fold.test)} test "

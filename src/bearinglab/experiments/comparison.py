@@ -11,6 +11,7 @@ import pandas as pd
 
 from bearinglab.domain.errors import BearingLabError, require_choice
 from bearinglab.evaluation.intervals import Estimate
+from bearinglab.evaluation.metrics import LOWER_IS_BETTER
 from bearinglab.experiments.output import SUMMARY_VERSION
 
 RESAMPLES = 2000
@@ -46,7 +47,9 @@ def read_entries(folder: Path, metric: str) -> list[Entry]:
             raise BearingLabError(f"{folder} is from a later release. Upgrade bearinglab.")
         name, is_curve = summary["name"], (folder / "curves.csv").exists()
         table = pd.read_csv(folder / ("curves.csv" if is_curve else "scores.csv"))
-        measures = table.columns.difference(["arm", "repeat", "labels", "pipeline"])
+        measures = table.columns.difference(
+            ["arm", "repeat", "labels", "pipeline", *LOWER_IS_BETTER]
+        )
         require_choice(f"--metric, for {name},", metric, measures)
         data = (summary["dataset_digest"], summary["split_digest"])
         about = (

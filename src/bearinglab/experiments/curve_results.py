@@ -7,9 +7,10 @@ import pandas as pd
 
 from bearinglab.domain.windows import Windows
 from bearinglab.evaluation.intervals import Estimate
-from bearinglab.evaluation.metrics import CURVE_METRICS, confusion_matrix
+from bearinglab.evaluation.metrics import CURVE_METRICS, confusion_matrix, full_scores
 from bearinglab.experiments.arm import Arm
 from bearinglab.experiments.definition import Job, Outcome
+from bearinglab.experiments.per_bearing import per_bearing
 from bearinglab.model.fault_model import FaultModel
 from bearinglab.reports.tables import text_table
 
@@ -49,6 +50,15 @@ class CurveResults:
         metrics: dict[str, float] = {}
         for metric in CURVE_METRICS:
             metrics |= self.gain(metric).metrics(f"gain/{metric}")
+        classes = self.job.windows.classes
+        for name, prefix in PREFIXES.items():
+            arms = [each[name] for each in self.repeats]
+            final = Estimate.by_name(
+                [full_scores(a.truth, a.test_probabilities(), classes) for a in arms]
+            )
+            metrics |= Estimate.as_metrics(
+                {m: e for m, e in final.items() if m not in CURVE_METRICS}, prefix
+            )
         return metrics
 
     def outcome(self) -> Outcome:
@@ -61,11 +71,21 @@ class CurveResults:
                     {"labels": labels, **self.metrics_at(labels)} for labels in self.labels
                 ),
                 "queries": self._queries(),
+                "bearings": per_bearing(
+                    self.job.windows,
+                    (
+                        (fold.test, arms["active"].test_probabilities())
+                        for fold, arms in zip(self.job.folds, self.repeats, strict=True)
+                    ),
+                ),
                 "predictions": self._predictions(first),
             },
             figures=self._figures(),
             model=FaultModel.trained_on(
-                self.job.windows, self.job.experiment.features, first.learner.pool.model
+                self.job.windows,
+                self.job.experiment.features,
+                first.learner.pool.model,
+                first.learner.pool.features,
             ),
         )
 

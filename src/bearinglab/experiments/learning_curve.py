@@ -108,7 +108,14 @@ class LearningCurve(Protocol):
         }
         arms = {}
         for name, (classifier, strategy) in parts.items():
-            learner = Learner(pool, classifier, strategy, seed=seed, classes=job.windows.classes)
+            learner = Learner(
+                pool,
+                classifier,
+                strategy,
+                seed=seed,
+                classes=job.windows.classes,
+                bearings=Rows(job.windows.bearing, fold.train),
+            )
             arms[name] = Arm(learner, job.windows, fold, test)
             for position in np.concatenate(initial):
                 arms[name].answer(position)

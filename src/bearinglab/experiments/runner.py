@@ -6,6 +6,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from threadpoolctl import threadpool_limits
+
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.experiments.definition import Experiment, Job, Outcome
 from bearinglab.experiments.output import start_folder, write_results
@@ -24,7 +26,11 @@ def run_job(job: Job, provenance: Provenance) -> str:
     if experiment.skip_finished and (done := reuse_finished(store, fingerprint, provenance.sweep)):
         _restore(store, done, experiment, provenance)
         return f"{experiment.name}: skipped, as run {done} had the same config, code and data."
-    with recorded(store, job, provenance, {"fingerprint": fingerprint}) as run:
+    # The job's own threads fill the cores; BLAS threads on top would only fight them.
+    with (
+        threadpool_limits(1),
+        recorded(store, job, provenance, {"fingerprint": fingerprint}) as run,
+    ):
         outcome = experiment.protocol.run(job, run.log_steps)
         keep(job, outcome, run)
     return report(job, outcome, run.id)

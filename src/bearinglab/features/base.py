@@ -24,6 +24,11 @@ class Extractor(TransformerMixin, BaseEstimator, ABC):
         """True for slow Python loops, which then run in processes instead of threads."""
         return False
 
+    @property
+    def any_rate(self) -> bool:
+        """True if features mean the same at every sampling rate, so a model need not resample."""
+        return False
+
     def check(self, n_samples: int, conditions: Conditions | None) -> None:
         """Raise `BearingLabError` if such windows cannot be handled. Runs before any long work."""
         if n_samples < self.min_samples:

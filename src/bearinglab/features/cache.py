@@ -18,7 +18,11 @@ class FeatureCache:
     def __init__(self, extractor: Extractor, folder: str | None = None) -> None:
         self._folder = Path(folder) if folder else cache_dir("features")
         self._enabled = extractor.cached
-        sources = {*PACKAGE.glob("features/*.py"), *PACKAGE.glob("dsp/*.py")}
+        sources = {
+            *PACKAGE.glob("features/*.py"),
+            *PACKAGE.glob("dsp/*.py"),
+            PACKAGE / "domain" / "bearing.py",
+        }
         try:
             description = _describe(extractor, sources)
         except (OSError, TypeError):  # defined at a prompt, so an edit could not be noticed

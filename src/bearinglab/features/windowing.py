@@ -16,17 +16,17 @@ from bearinglab.dsp.resample import resampled_length
 class Windowing:
     """See the `window` block of conf/config.yaml for the meaning of each setting."""
 
-    samples: int = 4096
-    seconds: float | None = None
+    seconds: float = 1.0
+    samples: int | None = None
     rate_hz: float | str = "lowest"
     overlap: float = 0.0
     per_class: int | None = None
 
     def __post_init__(self) -> None:
-        require_int("window.samples", self.samples)
+        require_number("window.seconds", self.seconds)
         require_number("window.overlap", self.overlap, high=1, allow_low=True)
-        if self.seconds is not None:
-            require_number("window.seconds", self.seconds)
+        if self.samples is not None:
+            require_int("window.samples", self.samples)
         if self.rate_hz not in ("lowest", "native"):
             require_number("window.rate_hz (if not lowest or native)", self.rate_hz, low=10)
         if self.per_class is not None:
@@ -35,7 +35,7 @@ class Windowing:
     def plan(self, recordings: Sequence[RecordingInfo], n_samples: Sequence[int]) -> Windows:
         """Lay windows over recordings that have `n_samples` each at their own rates."""
         rates = self._rates(recordings)
-        lengths = [max(1, round(self.seconds * r)) if self.seconds else self.samples for r in rates]
+        lengths = [self.samples or max(1, round(self.seconds * rate)) for rate in rates]
         last_starts = [
             _last_start(*each) for each in zip(recordings, n_samples, rates, lengths, strict=True)
         ]

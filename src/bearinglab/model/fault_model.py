@@ -9,8 +9,10 @@ from bearinglab.classifiers.fitting import class_probabilities
 from bearinglab.domain.bearing import FaultOrders
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.recording import Conditions
+from bearinglab.domain.rows import Table
 from bearinglab.domain.windows import Windows
 from bearinglab.features.base import Extractor
+from bearinglab.model.novelty import FeatureRange
 
 
 @dataclass(frozen=True)
@@ -20,12 +22,17 @@ class FaultModel:
     classes: list[str]
     window_samples: int
     rate_hz: float
+    seen: FeatureRange
 
     @classmethod
-    def trained_on(cls, windows: Windows, extractor: Extractor, classifier: Any) -> "FaultModel":
+    def trained_on(
+        cls, windows: Windows, extractor: Extractor, classifier: Any, features: Table
+    ) -> "FaultModel":
         slowest = windows.rates_hz.argmin()
         length, rate_hz = int(windows.lengths[slowest]), float(windows.rates_hz[slowest])
-        return cls(extractor, classifier, windows.classes, length, rate_hz)
+        return cls(
+            extractor, classifier, windows.classes, length, rate_hz, FeatureRange.of(features)
+        )
 
     def predict_proba(
         self,

@@ -3,12 +3,14 @@
 import json
 import os
 import zipfile
+from dataclasses import asdict
 from pathlib import Path
 from pkgutil import resolve_name
 
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.storage import write_text, written_whole
 from bearinglab.model.fault_model import FaultModel
+from bearinglab.model.novelty import FeatureRange
 
 FORMAT_VERSION = 1
 DESCRIPTION, PIPELINE = "model.json", "pipeline.skops"
@@ -27,6 +29,7 @@ def save_model(model: FaultModel, folder: Path) -> None:
         "classes": model.classes,
         "window_samples": model.window_samples,
         "rate_hz": model.rate_hz,
+        "seen": asdict(model.seen),
     }
     write_text(folder / DESCRIPTION, json.dumps(description, indent=2))
 
@@ -44,6 +47,7 @@ def load_model(folder: Path) -> FaultModel:
                 f"{folder} is in model format {version}; this release reads up to "
                 f"{FORMAT_VERSION}. Upgrade bearinglab."
             )
+        description["seen"] = FeatureRange(**description["seen"])
         types = skops.io.get_untrusted_types(file=folder / PIPELINE)
         foreign = [name for name in types if name not in trusted and not _is_known_class(name)]
         if foreign:

@@ -38,7 +38,9 @@ class Search:
     distributions: dict[str, BaseDistribution] = field(init=False)
 
     def __post_init__(self) -> None:
-        require_choice("search.metric", self.metric, CURVE_METRICS)
+        require_choice(
+            "search.metric", self.metric, (*CURVE_METRICS, "balanced_accuracy", "macro_auroc")
+        )
         require_int("search.trials", self.trials)
         require_int("search.folds", self.folds)
         require_int("search.worker", self.worker, minimum=0)

@@ -9,7 +9,7 @@ import optuna
 from optuna.samplers import PartialFixedSampler, TPESampler
 from optuna.trial import TrialState
 
-from bearinglab.domain.errors import BearingLabError
+from bearinglab.domain.errors import BearingLabError, require_choice
 from bearinglab.domain.process import this_process
 from bearinglab.domain.progress import progress
 from bearinglab.evaluation.splits import ByBearing, Fold
@@ -91,9 +91,9 @@ class Trials:
         margin = self.search.tolerance + self.search.prune_margin
         scores: list[float] = []
         for repeat, fold in enumerate(folds):
-            scores.append(
-                job.experiment.protocol.score(job, table, fold, repeat)[self.search.metric]
-            )
+            found = job.experiment.protocol.score(job, table, fold, repeat)
+            require_choice("search.metric, under this protocol,", self.search.metric, found)
+            scores.append(found[self.search.metric])
             trial.report(float(np.mean(scores)), repeat)
             # Optuna's median pruner would drop the small forests that the search is after.
             if (

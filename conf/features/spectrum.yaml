@@ -1,0 +1,2 @@
+_target_: bearinglab.features.spectrum.SpectrumBands
+bands: 64

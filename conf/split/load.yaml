@@ -1,0 +1,1 @@
+_target_: bearinglab.evaluation.grouped_splits.ByLoad

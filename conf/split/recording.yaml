@@ -1,0 +1,2 @@
+_target_: bearinglab.evaluation.grouped_splits.ByRecording
+test_share: 0.3 # of the recordings of each class

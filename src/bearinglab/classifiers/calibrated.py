@@ -1,0 +1,73 @@
+"""Probabilities that are right for bearings the classifier has not seen."""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+from scipy.special import log_softmax, softmax
+from sklearn.base import clone
+from sklearn.model_selection import GroupKFold
+
+from bearinglab.classifiers.base import Classifier
+from bearinglab.classifiers.fitting import check_classifier, class_probabilities, fit
+from bearinglab.domain.errors import require_int
+
+FLOOR = 1e-4  # a forest can give a class no vote at all
+
+
+class Calibrated(Classifier):
+    """Sharpens or softens `estimator` by one temperature, fitted on held-out bearings.
+
+    Without a class that has two bearings nothing can be held out, and the temperature is 1.
+    """
+
+    takes_groups = True
+
+    def __init__(self, estimator: Any, folds: int = 4) -> None:
+        self.estimator = estimator
+        self.folds = folds
+
+    def _validate_params(self) -> None:
+        require_int("classifier.folds", self.folds, minimum=2)
+        check_classifier(self.estimator)
+
+    def fit(self, X: Any, y: Any, groups: np.ndarray | None = None) -> Self:
+        """`groups` (n_samples,) tells the bearings apart; without it each row is its own."""
+        super().fit(X, y)
+        codes = np.searchsorted(self.classes_, y)
+        groups = np.arange(len(codes)) if groups is None else groups
+        self.sharpness_ = self._best_sharpness(self._checked(X), codes, groups)
+        return self
+
+    def _fit(self, X: np.ndarray, codes: np.ndarray) -> None:
+        self.estimator_ = fit(clone(self.estimator), X, codes)
+
+    def _probabilities(self, X: np.ndarray) -> np.ndarray:
+        return np.asarray(softmax(self.sharpness_ * self._logits(self.estimator_, X), axis=1))
+
+    def _logits(self, model: Any, X: np.ndarray) -> np.ndarray:
+        return np.asarray(np.log(class_probabilities(model, X, len(self.classes_)) + FLOOR))
+
+    def _best_sharpness(self, X: np.ndarray, codes: np.ndarray, groups: np.ndarray) -> float:
+        n_groups = len(np.unique(groups))
+        if n_groups < 2:
+            return 1.0
+        logits, usable = np.zeros((len(X), len(self.classes_))), np.zeros(len(X), dtype=bool)
+        for train, held_out in GroupKFold(min(self.folds, n_groups)).split(X, codes, groups):
+            model = fit(clone(self.estimator), X[train], codes[train])
+            logits[held_out] = self._logits(model, X[held_out])
+            # A class that the model never met says nothing about its calibration.
+            usable[held_out] = np.isin(codes[held_out], codes[train])
+        if not usable.any():
+            return 1.0
+        logits, codes = logits[usable], codes[usable]
+        # Getting a few bearings right does not justify certainty, so targets are softened by
+        # their number, as in Platt's method.
+        doubt = 1 / (len(np.unique(groups[usable])) + 2)
+        targets = np.eye(logits.shape[1])[codes] * (1 - doubt) + doubt / logits.shape[1]
+        targets /= np.bincount(codes)[codes, None]
+
+        def loss(log_sharpness: float) -> float:
+            return float(-(targets * log_softmax(np.exp(log_sharpness) * logits, axis=1)).sum())
+
+        return float(np.exp(minimize_scalar(loss, bounds=(-3, 2), method="bounded").x))

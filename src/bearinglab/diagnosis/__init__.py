@@ -1,0 +1,1 @@
+"""Verdicts on recordings, from their fault lines or from a trained model."""

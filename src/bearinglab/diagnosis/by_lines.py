@@ -1,0 +1,127 @@
+"""A verdict from fault lines alone, with no training."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import gammainccinv
+
+from bearinglab.diagnosis.verdict import NO_FAULT, Diagnosis
+from bearinglab.domain.bearing import FAULTS, HOW_TO_DESCRIBE, FaultOrders
+from bearinglab.domain.errors import BearingLabError
+from bearinglab.domain.recording import Recording
+from bearinglab.dsp.line_spectrum import LineSpectrum, line_spectrum
+from bearinglab.dsp.lines import HARMONICS, SLIP, at, best_comb, not_a_fault, require_resolvable
+
+FALSE_LINE_RISK = 1e-3
+# Given a long enough recording, even a sound bearing shows its lines above the noise. They
+# count only if they modulate the envelope by this share, whatever the length.
+MIN_DEPTH = 0.04
+HANN_HALF_WIDTH = 2
+PARTS = {"inner": "inner race", "outer": "outer race", "ball": "rolling element"}
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """One fault's harmonics, in the band that shows them best."""
+
+    fault: str
+    band: int
+    fundamental_hz: float
+    ratios: np.ndarray  # over the floor, per harmonic
+    significant: np.ndarray
+    depth: float
+    masked: bool
+
+    @property
+    def strength_db(self) -> float:
+        # Slip smears the higher harmonics, so they count for less.
+        return float(np.average(10 * np.log10(np.maximum(self.ratios, 1)), weights=1 / HARMONICS))
+
+    @property
+    def is_series(self) -> bool:
+        """One line alone can come from anything."""
+        return bool(self.significant[0] and self.significant[1:].any())
+
+    @property
+    def convincing(self) -> bool:
+        return self.is_series and self.depth >= MIN_DEPTH
+
+
+def weigh_lines(recording: Recording) -> tuple[LineSpectrum, list[Evidence]]:
+    """The spectrum, and the evidence for each fault, strongest first."""
+    rpm, orders, rate_hz = recording.shaft_rpm, recording.orders, recording.rate_hz
+    if rpm is None:
+        raise BearingLabError(f"{recording.name} states no shaft speed. Give it with --rpm.")
+    if orders is None:
+        raise BearingLabError(
+            f"The bearing of {recording.name} is unknown. Name it with --bearing, or describe "
+            f"it with --orders. {HOW_TO_DESCRIBE}"
+        )
+    try:
+        require_resolvable(len(recording.samples), rate_hz, rpm, orders)
+    except BearingLabError as error:
+        raise BearingLabError(f"{recording.name}: {error}") from error
+    spectrum = line_spectrum(recording.samples, rate_hz=rate_hz, shaft_rpm=rpm, orders=orders)
+    evidence = [_evidence(spectrum, fault, orders) for fault in FAULTS]
+    return spectrum, sorted(evidence, key=lambda e: (e.convincing, e.strength_db), reverse=True)
+
+
+def judge_by_lines(recording: Recording) -> Diagnosis:
+    _, evidence = weigh_lines(recording)
+    return Diagnosis(
+        file=recording.name,
+        verdict=evidence[0].fault if evidence[0].convincing else NO_FAULT,
+        ranking=[each.fault for each in evidence],
+        reason=_reason(evidence),
+        scores={each.fault: round(each.strength_db, 1) for each in evidence},
+        flags=list(recording.flags),
+    )
+
+
+def noise_threshold(spectrum: LineSpectrum, orders: FaultOrders) -> float:
+    """The height over the floor that noise reaches with `FALSE_LINE_RISK` in the whole search.
+
+    In noise, each bin of an average of m spectra follows a gamma distribution of shape m.
+    """
+    searched = sum(2 * SLIP * orders.impacts(fault) * spectrum.turn + 1 for fault in FAULTS)
+    risk = FALSE_LINE_RISK / (searched * len(spectrum.power))
+    return float(gammainccinv(spectrum.averages, risk) / gammainccinv(spectrum.averages, 0.5))
+
+
+def _evidence(spectrum: LineSpectrum, fault: str, orders: FaultOrders) -> Evidence:
+    ratio = (spectrum.power / spectrum.floor)[None]
+    masked = not_a_fault(ratio, spectrum.turn, spectrum.hertz, HANN_HALF_WIDTH)
+    expected = spectrum.turn * orders.impacts(fault)
+    comb = best_comb(np.where(masked, 1, ratio), expected)
+    line = at(np.maximum(spectrum.power - spectrum.floor, 0)[None], comb.fundamental[..., None])
+    threshold = noise_threshold(spectrum, orders)
+    bands = [
+        Evidence(
+            fault,
+            band,
+            float(comb.fundamental[0, band] / spectrum.hertz),
+            ratios,
+            ratios > threshold,
+            depth=2 * float(np.sqrt(line[0, band, 0])),
+            masked=bool(masked[0, 0, round(expected)]),
+        )
+        for band, ratios in enumerate(comb.ratios[0])
+    ]
+    return max(bands, key=lambda each: (each.convincing, each.strength_db))
+
+
+def _reason(evidence: list[Evidence]) -> str:
+    top = evidence[0]
+    where = f"the {PARTS[top.fault]}'s frequency ({top.fundamental_hz:.1f} Hz)"
+    if top.convincing:
+        return (
+            f"{top.significant.sum()} of the first {len(HARMONICS)} harmonics of {where} stand "
+            f"clear of the noise, the first by {10 * np.log10(top.ratios[0]):.0f} dB."
+        )
+    if top.is_series:
+        reason = f"Harmonics of {where} are too faint for a fault ({top.depth:.1%} modulation)."
+    else:
+        reason = "No fault frequency stands clear of the noise together with a harmonic."
+    if hidden := [PARTS[each.fault] for each in evidence if each.masked]:
+        reason += f" A fault of the {' or '.join(hidden)} could hide behind a shaft or mains line."
+    return reason

@@ -1,0 +1,56 @@
+"""A verdict from a trained model, withheld where the model has no business being sure."""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from bearinglab.classifiers.fitting import class_probabilities
+from bearinglab.diagnosis.verdict import UNCERTAIN, Diagnosis
+from bearinglab.domain.errors import BearingLabError
+from bearinglab.domain.recording import Recording
+from bearinglab.dsp.resample import resample
+from bearinglab.features.table import SAMPLES_PER_TASK
+from bearinglab.features.windowing import Windowing
+from bearinglab.model.fault_model import FaultModel
+
+MAX_EXCESS = 0.5  # of the training range, as an RMS over features
+
+
+def judge_by_model(recording: Recording, model: FaultModel, threshold: float) -> Diagnosis:
+    features = _features(recording, model)
+    by_window = class_probabilities(model.classifier, features, len(model.classes))
+    mean = by_window.mean(axis=0)
+    order = np.argsort(-mean, kind="stable")
+    first, probability = model.classes[order[0]], float(mean[order[0]])
+    agreeing = int(np.count_nonzero(by_window.argmax(axis=1) == order[0]))
+    if np.median(model.seen.excess(features)) > MAX_EXCESS:
+        verdict = UNCERTAIN
+        reason = "The signal is unlike any that the model was trained on; check units and rate."
+    elif probability < threshold:
+        verdict = UNCERTAIN
+        reason = f"The likeliest class, {first}, is below the threshold of {threshold:.0%}."
+    else:
+        verdict, reason = first, f"{agreeing} of {len(features)} windows say {first}."
+    return Diagnosis(
+        file=recording.name,
+        verdict=verdict,
+        ranking=[model.classes[code] for code in order],
+        reason=reason,
+        probability=round(probability, 4),
+        agreement=round(agreeing / len(features), 4),
+        scores={model.classes[code]: round(float(mean[code]), 4) for code in order},
+        flags=list(recording.flags),
+    )
+
+
+def _features(recording: Recording, model: FaultModel) -> np.ndarray:
+    rate_hz = recording.rate_hz if model.extractor.any_rate else model.rate_hz
+    windowing = Windowing(seconds=model.window_samples / model.rate_hz, rate_hz=rate_hz)
+    windows = windowing.plan([recording], [len(recording.samples)])
+    length, conditions = int(windows.lengths[0]), recording.conditions(rate_hz)
+    samples = resample(recording.samples, from_hz=recording.rate_hz, to_hz=rate_hz)
+    view, step = sliding_window_view(samples, length), max(1, SAMPLES_PER_TASK // length)
+    blocks = (view[windows.start[first : first + step]] for first in range(0, len(windows), step))
+    try:
+        return np.concatenate([model.extractor.transform(block, conditions) for block in blocks])
+    except BearingLabError as error:
+        raise BearingLabError(f"{recording.name}: {error}") from error

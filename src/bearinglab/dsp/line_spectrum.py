@@ -1,0 +1,57 @@
+"""A whole recording's pre-whitened envelope spectrum, averaged over segments."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy import fft
+
+from bearinglab.domain.bearing import FaultOrders
+from bearinglab.dsp.envelope import envelope_spectra, local_floor, prewhitened, spectra_of
+from bearinglab.dsp.lines import highest_bin, true_turn
+
+SEGMENT_TURNS = 64  # enough to tell order 3.05 from 3, and slip smears lines beyond that anyway
+SAMPLES_PER_BLOCK = 2**21
+
+
+@dataclass(frozen=True)
+class LineSpectrum:
+    power: np.ndarray  # (n_bands, n_bins), relative to the square of the mean envelope
+    floor: np.ndarray  # (n_bands, n_bins)
+    averages: float  # how many independent segments the average is worth
+    hertz: float  # bins per Hz
+    turn: float  # the shaft frequency in bins, as measured
+
+    @property
+    def shaft_rpm(self) -> float:
+        return 60 * self.turn / self.hertz
+
+
+def line_spectrum(
+    samples: np.ndarray, *, rate_hz: float, shaft_rpm: float, orders: FaultOrders
+) -> LineSpectrum:
+    wanted = min(len(samples), int(SEGMENT_TURNS * 60 / shaft_rpm * rate_hz))
+    length = fft.prev_fast_len(wanted, real=True)
+    spare = len(samples) - length
+    starts = np.linspace(0, spare, 1 + round(2 * spare / length)).astype(int)
+    hertz = length / rate_hz
+    turn = shaft_rpm / 60 * hertz
+    n_bins = highest_bin(orders, turn)
+
+    envelope, direct = [], []
+    for block in np.array_split(
+        starts, min(len(starts), 1 + len(starts) * length // SAMPLES_PER_BLOCK)
+    ):
+        spectra = spectra_of(sliding_window_view(samples, length)[block])
+        direct.append((np.abs(spectra[:, :n_bins]) ** 2).sum(axis=0))
+        envelope.append(envelope_spectra(prewhitened(spectra), n_bins, hann=True).power.sum(axis=0))
+    power, plain = np.sum(envelope, axis=0) / len(starts), np.sum(direct, axis=0)
+
+    width = max(64, int(2 * turn))
+    floor = local_floor(power, width)
+    if turn > 45:  # shorter stretches mislead more often than they help
+        ratios = [plain / local_floor(plain, width), power[0] / floor[0]]
+        turn = true_turn(ratios, turn, orders)
+    # Under a Hann window, segments that overlap by half are nearly independent.
+    averages = min(len(starts), 1 + 1.8 * spare / length)
+    return LineSpectrum(power, floor, averages, hertz, turn)

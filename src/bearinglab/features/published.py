@@ -1,0 +1,30 @@
+"""The hand-made features of Vieira, Bauler, Rosa and Silva (arXiv 2509.22267), re-created."""
+
+import numpy as np
+from scipy import fft
+
+from bearinglab.domain.bearing import FAULTS
+from bearinglab.domain.recording import Conditions
+from bearinglab.dsp.lines import HARMONICS, SLIP
+from bearinglab.features.envelope import OrderExtractor
+from bearinglab.features.time_domain import TimeStatistics
+
+BAND_HZ = (500, 6000)
+
+
+class PublishedFeatures(OrderExtractor):
+    """Kurtosis, skewness, crest factor, RMS, peak-to-peak, and five envelope harmonics a fault."""
+
+    def extract(self, windows: np.ndarray, conditions: Conditions) -> np.ndarray:
+        assert conditions.shaft_rpm and conditions.orders
+        n = windows.shape[1]
+        frequencies = fft.rfftfreq(n, 1 / conditions.rate_hz)
+        in_band = (frequencies >= BAND_HZ[0]) & (frequencies <= BAND_HZ[1])
+        envelope = 2 * np.abs(fft.ifft(fft.rfft(windows) * in_band, n))
+        amplitudes = np.abs(fft.rfft(envelope, norm="forward"))
+        columns = list(TimeStatistics().extract(windows, conditions).T[[0, 1, 2, 5, 6]])
+        for fault in FAULTS:
+            for line_hz in HARMONICS * conditions.orders.impacts(fault) * conditions.shaft_rpm / 60:
+                near = np.abs(frequencies - line_hz) <= max(SLIP * line_hz, frequencies[1])
+                columns.append(amplitudes[:, near].max(axis=1, initial=0))
+        return np.column_stack(columns)
