@@ -4,25 +4,37 @@ from typing import Any
 
 import numpy as np
 
+from bearinglab.active.units import Units
 from bearinglab.classifiers import fitting
 from bearinglab.domain.rows import Rows, Table
 
 UNLABELLED = -1
+MAX_CANDIDATES = 50_000
 
 
 class Pool:
     def __init__(
-        self, features: Table, classifier: Any, classes: list[str], bearings: Table | None = None
+        self,
+        features: Table,
+        classifier: Any,
+        classes: list[str],
+        *,
+        seed: int = 0,
+        bearings: Table | None = None,
+        units: np.ndarray | None = None,
     ) -> None:
         self.features = features
         """Index it with windows to get (n_windows, n_features)."""
         self.classes = classes
         self.labels = np.full(len(features), UNLABELLED, dtype=np.int16)
         """Positions in `classes`, or `UNLABELLED`."""
-        self.open = np.ones(len(features), dtype=bool)
+        self.units = None if units is None else Units(units)
+        self.open = np.zeros(len(features), dtype=bool)
         """Which windows may still be asked about."""
+        self.open[self.units.representatives if self.units else slice(None)] = True
+        self.seed = seed
+        self.classifier = classifier
         self._bearings = bearings
-        self._classifier = classifier
         self._model: Any = None
 
     @property
@@ -30,29 +42,39 @@ class Pool:
         return np.flatnonzero(self.labels != UNLABELLED)
 
     @property
-    def candidates(self) -> np.ndarray:
-        return np.flatnonzero(self.open)
-
-    @property
     def is_cold(self) -> bool:
         """True until two classes have a label; before that no model has an opinion."""
         known = self.labels[self.labelled]
         return len(known) == 0 or bool(known.min() == known.max())
+
+    @property
+    def model(self) -> Any:
+        """The classifier fitted on the labels so far, or None without any."""
+        if self._model is None and len(rows := self.labelled):
+            self._model = self.fitted(self.classifier, rows)
+        return self._model
+
+    def fitted(self, classifier: Any, rows: np.ndarray) -> Any:
+        bearings = None if self._bearings is None else self._bearings[rows]
+        return fitting.fit(classifier, self.features[rows], self.labels[rows].astype(int), bearings)
+
+    def candidates(self, rng: np.random.Generator, at_least: int = 0) -> np.ndarray:
+        """The open windows; of a huge pool, a new random sample of them each time."""
+        windows, size = np.flatnonzero(self.open), max(MAX_CANDIDATES, at_least)
+        return np.sort(rng.choice(windows, size, replace=False)) if len(windows) > size else windows
+
+    def sample(self, size: int) -> np.ndarray:
+        """Up to `size` windows that stand for the pool, labelled or not. Always the same ones."""
+        windows = self.units.representatives if self.units else np.arange(len(self.labels))
+        if len(windows) <= size:
+            return windows
+        return np.sort(np.random.default_rng(self.seed).choice(windows, size, replace=False))
 
     def standardised(self, windows: np.ndarray) -> np.ndarray:
         """These windows' features at zero mean and unit variance, for measuring distances."""
         features = self.features[windows]
         spread = features.std(axis=0)
         return np.asarray((features - features.mean(axis=0)) / np.where(spread > 0, spread, 1))
-
-    @property
-    def model(self) -> Any:
-        """The classifier fitted on the labels so far, or None without any."""
-        if self._model is None and len(rows := self.labelled):
-            codes = self.labels[rows].astype(int)
-            bearings = None if self._bearings is None else self._bearings[rows]
-            self._model = fitting.fit(self._classifier, self.features[rows], codes, bearings)
-        return self._model
 
     def probabilities(self, windows: np.ndarray) -> np.ndarray:
         """`predict_proba` for windows of the pool."""
@@ -65,7 +87,9 @@ class Pool:
             return np.ones((len(features), n_classes)) / max(n_classes, 1)
         return fitting.class_probabilities(self.model, features, n_classes)
 
-    def set_label(self, window: int, code: int) -> None:
-        self.labels[window] = code
-        self.open[window] = False
-        self._model = None
+    def mark(self, window: int, code: int = UNLABELLED, *, is_open: bool = False) -> None:
+        """Set the label of a window, or of its whole unit."""
+        rows = self.units.around(window) if self.units else window
+        if np.any(self.labels[rows] != code):
+            self._model = None
+        self.labels[rows], self.open[rows] = code, is_open

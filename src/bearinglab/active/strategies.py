@@ -9,45 +9,91 @@ from scipy.special import entr
 from bearinglab.active.pool import Pool
 from bearinglab.active.selection import best_spread_out, highest
 
+AT_RANDOM = "It was drawn at random."
+
 
 class Query(NamedTuple):
     window: int
     score: float
+    reason: str = ""
+    """A sentence for the labeller. It names no class, so that it cannot lead the answer."""
 
 
 class Strategy(ABC):
-    """Write `scores`; ties and batches are handled here."""
+    """Write `scores`; ties, batches and whole recordings are handled here."""
 
     @abstractmethod
     def scores(self, pool: Pool, candidates: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """One number per candidate window; the highest is asked first."""
 
+    def reason(self, pool: Pool, window: int) -> str:
+        return f"The strategy {type(self).__name__} scores it highest."
+
     def select(self, pool: Pool, count: int, rng: np.random.Generator) -> list[Query]:
-        candidates = pool.candidates
-        scores = np.asarray(self.scores(pool, candidates, rng))
-        picks = best_spread_out(scores, count, pool, candidates, rng)
-        return [Query(int(candidates[pick]), float(scores[pick])) for pick in picks]
+        candidates = pool.candidates(rng, count)
+        scores = np.asarray(self.scores(pool, candidates, rng), dtype=float)
+        if pool.units:
+            candidates, scores = pool.units.merged(candidates, scores)
+        picks = best_spread_out(scores, min(count, len(candidates)), pool, candidates, rng)
+        return [
+            Query(int(window), float(score), self.reason(pool, window))
+            for window, score in zip(candidates[picks], scores[picks], strict=True)
+        ]
 
 
 class Random(Strategy):
-    """Every unlabelled window is equally likely."""
+    """Every unlabelled window, or recording, is equally likely."""
 
     def scores(self, pool: Pool, candidates: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         return rng.random(len(candidates))
 
     def select(self, pool: Pool, count: int, rng: np.random.Generator) -> list[Query]:
         # A baseline must stay purely random, so its batches are not spread out.
-        candidates = pool.candidates
+        candidates = pool.candidates(rng, count)
+        if pool.units:
+            candidates, _ = pool.units.merged(candidates, self.scores(pool, candidates, rng))
         scores = self.scores(pool, candidates, rng)
-        return [Query(int(candidates[i]), float(scores[i])) for i in highest(scores, count)]
+        picks = highest(scores, count)
+        return [Query(int(candidates[pick]), float(scores[pick]), AT_RANDOM) for pick in picks]
 
 
-class Entropy(Strategy):
-    """Entropy of the class probabilities: Eq. 2-3 of "Bearing fault diagnosis based on active
-    learning and random forest". Until two classes are known all scores tie, so picks are random.
-    """
+class Uncertainty(Strategy):
+    """Scores class probabilities. Until two classes are known all tie, so picks are random."""
+
+    @abstractmethod
+    def uncertainty(self, probabilities: np.ndarray) -> np.ndarray: ...
 
     def scores(self, pool: Pool, candidates: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         if pool.is_cold:
             return np.zeros(len(candidates))
-        return np.asarray(entr(pool.probabilities(candidates)).sum(axis=1))
+        return self.uncertainty(pool.probabilities(candidates))
+
+    def reason(self, pool: Pool, window: int) -> str:
+        return AT_RANDOM if pool.is_cold else "The model is least sure about this one."
+
+
+class Entropy(Uncertainty):
+    """Eq. 2-3 of "Bearing fault diagnosis based on active learning and random forest"."""
+
+    def uncertainty(self, probabilities: np.ndarray) -> np.ndarray:
+        return np.asarray(entr(probabilities).sum(axis=1))
+
+
+class Margin(Uncertainty):
+    """How close the two likeliest classes are."""
+
+    def uncertainty(self, probabilities: np.ndarray) -> np.ndarray:
+        return 1 - margins(probabilities)
+
+
+class LeastConfidence(Uncertainty):
+    """How unlikely the likeliest class is."""
+
+    def uncertainty(self, probabilities: np.ndarray) -> np.ndarray:
+        return np.asarray(1 - probabilities.max(axis=1))
+
+
+def margins(probabilities: np.ndarray) -> np.ndarray:
+    """The lead of each row's likeliest class over the next."""
+    top = np.sort(probabilities, axis=1)
+    return np.asarray(top[:, -1] - top[:, -2])

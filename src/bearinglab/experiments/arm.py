@@ -36,7 +36,7 @@ class Arm:
         """One iteration: ask until there are `labels` answers, then score on the test side."""
         if labels > len(self.answers):
             for query in self.learner.ask(labels - len(self.answers)):
-                self.answer(*query)
+                self.answer(query.window, query.score)
         self.scores.append(curve_scores(self.truth, self.test_probabilities()))
 
     def test_probabilities(self) -> np.ndarray:
