@@ -28,24 +28,28 @@ class LineSpectrum:
 
 
 def line_spectrum(
-    samples: np.ndarray, *, rate_hz: float, shaft_rpm: float, orders: FaultOrders
+    samples: np.ndarray,
+    *,
+    rate_hz: float,
+    shaft_rpm: float,
+    orders: FaultOrders,
+    max_segments: int | None = None,
 ) -> LineSpectrum:
     wanted = min(len(samples), int(SEGMENT_TURNS * 60 / shaft_rpm * rate_hz))
     length = fft.prev_fast_len(wanted, real=True)
     spare = len(samples) - length
-    starts = np.linspace(0, spare, 1 + round(2 * spare / length)).astype(int)
+    count = min(1 + round(2 * spare / length), max_segments or len(samples))
+    starts = np.linspace(0, spare, count).astype(int)
     hertz = length / rate_hz
     turn = shaft_rpm / 60 * hertz
     n_bins = highest_bin(orders, turn)
 
     envelope, direct = [], []
-    for block in np.array_split(
-        starts, min(len(starts), 1 + len(starts) * length // SAMPLES_PER_BLOCK)
-    ):
+    for block in np.array_split(starts, min(count, 1 + count * length // SAMPLES_PER_BLOCK)):
         spectra = spectra_of(sliding_window_view(samples, length)[block])
         direct.append((np.abs(spectra[:, :n_bins]) ** 2).sum(axis=0))
         envelope.append(envelope_spectra(prewhitened(spectra), n_bins, hann=True).power.sum(axis=0))
-    power, plain = np.sum(envelope, axis=0) / len(starts), np.sum(direct, axis=0)
+    power, plain = np.sum(envelope, axis=0) / count, np.sum(direct, axis=0)
 
     width = max(64, int(2 * turn))
     floor = local_floor(power, width)
@@ -53,5 +57,5 @@ def line_spectrum(
         ratios = [plain / local_floor(plain, width), power[0] / floor[0]]
         turn = true_turn(ratios, turn, orders)
     # Under a Hann window, segments that overlap by half are nearly independent.
-    averages = min(len(starts), 1 + 1.8 * spare / length)
+    averages = min(count, 1 + 1.8 * spare / length)
     return LineSpectrum(power, floor, averages, hertz, turn)
