@@ -103,7 +103,8 @@ class Listed:
         return self.items
 
 
-def noise(name, label="a", n=2000, rate_hz=1000, seed=0, **more):
+def noise(name, label="a", n=2000, rate_hz=1000, seed=None, **more):
+    seed = list(name.encode()) if seed is None else seed
     samples = np.random.default_rng(seed).standard_normal(n)
     return Recording(name=name, samples=samples, rate_hz=rate_hz, label=label, **more)
 

@@ -1,5 +1,6 @@
 _target_: bearinglab.datasets.files.Files
 path: null # a folder, or a manifest in CSV or xlsx
+skip_unlabelled: true # if some recordings have labels, the others are not even read
 # These fill in what the manifest or a file leaves open.
 rate_hz: null
 rpm: null

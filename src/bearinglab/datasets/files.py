@@ -19,7 +19,10 @@ MOST_UNREADABLE = 20
 
 
 class Files:
-    """The arguments after `path` fill in what the manifest or a file leaves open."""
+    """Rate, speed, bearing type and channel fill in what the manifest or a file leaves open.
+
+    With `skip_unlabelled`, `recordings` gives only those with a label, if there are any.
+    """
 
     def __init__(
         self,
@@ -28,6 +31,8 @@ class Files:
         rpm: float | None = None,
         bearing_type: str | int | None = None,
         channel: str | int | None = None,
+        *,
+        skip_unlabelled: bool = False,
     ) -> None:
         for name, value in (("The sampling rate", rate_hz), ("The shaft speed", rpm)):
             if value is not None:
@@ -36,6 +41,7 @@ class Files:
         self.rate_hz, self.rpm = rate_hz, rpm
         self.orders = None if bearing_type is None else FaultOrders.parse(str(bearing_type))
         self.channel = None if channel is None else str(channel)
+        self.skip_unlabelled = skip_unlabelled
 
     @cached_property
     def path(self) -> Path:
@@ -56,7 +62,7 @@ class Files:
     def recordings(self) -> Iterator[Recording]:
         """One at a time. Files that cannot be read are reported together, at the end."""
         problems = []
-        for entry in self._entries:
+        for entry in self._wanted():
             try:
                 yield entry.read()
             except BearingLabError as error:
@@ -69,7 +75,11 @@ class Files:
             raise BearingLabError("\n  ".join([heading, *problems]))
 
     def __length_hint__(self) -> int:
-        return len(self._entries)
+        return len(self._wanted())
+
+    def _wanted(self) -> list[Entry]:
+        labelled = [entry for entry in self._entries if entry.label is not None]
+        return labelled if labelled and self.skip_unlabelled else self._entries
 
     @cached_property
     def _entries(self) -> list[Entry]:

@@ -8,43 +8,60 @@ DEAD = "is constant: the channel is dead"
 BLOCK = 2**20
 
 
-def quality_flags(samples: np.ndarray, *, rate_hz: float) -> tuple[str, ...]:
+def quality_flags(samples: np.ndarray, *, rate_hz: float | None) -> tuple[str, ...]:
     """Phrases that follow the recording's name. Long signals are read in blocks, to save memory."""
     low, high = float(samples.min()), float(samples.max())
     if low == high:
         return (DEAD,)
-    if len(np.unique(samples[:: len(samples) // 2000 + 1])) <= 8 and len(samples) > 100:
+    if len(samples) <= 100:
+        return ()
+    levels = np.unique(np.append(samples[:1000], samples[:: len(samples) // 1000 + 1]))
+    if len(levels) <= 8:
         return ("takes only a few values: the machine may be at rest, or the gain too low",)
-    found = (_clipping(samples, low, high), _dropout(samples, rate_hz), _rest(samples, rate_hz))
+    clipping = _clipping(samples, low, high, step=float(np.diff(levels).min()))
+    found = (clipping, _dropout(samples, rate_hz), _rest(samples, rate_hz))
     return tuple(flag for flag in found if flag)
 
 
-def _clipping(samples: np.ndarray, low: float, high: float) -> str | None:
-    """Samples pile up at a limit, where an unclipped signal thins out."""
-    step = 0.01 * (high - low)
-    counts = np.zeros((2, 2), dtype=int)
+def _clipping(samples: np.ndarray, low: float, high: float, *, step: float) -> str | None:
+    """Samples pile up at a limit, where an unclipped signal thins out.
+
+    `step` is no less than the converter's resolution.
+    """
+    span = high - low
+    # Distances from a limit: on it, a level inside it, very near it, and near it.
+    reaches = (0, 1.5 * step, max(0.0025 * span, step / 2), max(0.03 * span, 2.5 * step))
+    counts = np.zeros((2, len(reaches)), dtype=int)
     for first in range(0, len(samples), BLOCK):
         block = samples[first : first + BLOCK]
         for side, distance in enumerate((high - block, block - low)):
-            near = distance[distance < 3 * step]
-            counts[side] += np.count_nonzero(near < step / 4), len(near)
-    piled = [at for at, near in counts if at >= 10 and at > near - at]
-    return f"is clipped in {sum(piled)} samples" if piled else None
+            distance = distance[distance <= reaches[-1]]
+            counts[side] += [np.count_nonzero(distance <= reach) for reach in reaches]
+    on, next_to, very_near, near = counts.T
+    abrupt = 2 * on > very_near  # a pure tone also lingers at its peaks, but gradually
+    cut_off = abrupt & (on >= 4) & (on > 4 * (next_to - on)) & (step < span / 200)
+    rounded_off = (very_near >= 10) & (2 * very_near > near)  # by a filter or an amplifier
+    # A few peaks suffice if they stop at the same fine value on both sides of zero.
+    full_scale = any(abrupt & (on >= 2)) and step < span / 2000 and abs(high + low) < span / 5000
+    clipped = np.where(cut_off | full_scale, on, very_near * rounded_off).sum()
+    return f"is clipped in {clipped} samples" if clipped else None
 
 
-def _dropout(samples: np.ndarray, rate_hz: float) -> str | None:
-    frame = max(32, int(0.005 * rate_hz))
+def _dropout(samples: np.ndarray, rate_hz: float | None) -> str | None:
+    frame = max(32, int(0.005 * (rate_hz or 0)))
     frames = samples[: len(samples) // frame * frame].reshape(-1, frame)
     suspects = np.flatnonzero(frames[:, 0] == frames[:, -1])
     for first in range(0, len(suspects), 1000):
         rows = suspects[first : first + 1000]
         if len(frozen := rows[np.ptp(frames[rows], axis=1) == 0]):
-            return f"has a gap: the signal stands still at {frozen[0] * frame / rate_hz:.2f} s"
+            start = frozen[0] * frame
+            where = f"{start / rate_hz:.2f} s" if rate_hz else f"sample {start}"
+            return f"has a gap: the signal stands still at {where}"
     return None
 
 
-def _rest(samples: np.ndarray, rate_hz: float) -> str | None:
-    frame = min(len(samples), max(256, int(0.25 * rate_hz)))
+def _rest(samples: np.ndarray, rate_hz: float | None) -> str | None:
+    frame = min(len(samples), max(256, int(0.25 * rate_hz) if rate_hz else 4096))
     frames = samples[: len(samples) // frame * frame].reshape(-1, frame)
     levels = standardise(frames[:: len(frames) // 200 + 1].astype(float))[1]
     if (quiet := np.mean(levels < 0.05 * np.quantile(levels, 0.9))) > 0.05:
