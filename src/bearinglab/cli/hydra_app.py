@@ -2,15 +2,21 @@
 
 import os
 import secrets
+import signal
 import sys
 import time
+from argparse import Namespace
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
+from contextlib import suppress
+from operator import call
 from pathlib import Path
 
 import hydra
 import yaml
+from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
 from hydra._internal.utils import get_args_parser
+from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.errors import HydraException, OverrideParseException
@@ -19,18 +25,22 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from bearinglab.domain.errors import BearingLabError
+from bearinglab.domain.urls import refuse_password
 
 PACKAGE = Path(__file__).parents[1]
 # A wheel carries the configs inside the package; a checkout has them at its top level.
 CONF = PACKAGE / "conf" if (PACKAGE / "conf").is_dir() else PACKAGE.parents[1] / "conf"
 GROUPS = ("experiment", "dataset", "features", "classifier", "strategy", "split", "protocol")
 NOT_IN_NAME = ("experiment", "name", "output_dir", "workers", "feature_cache", "skip_finished")
+CONFIG_ERRORS = (HydraException, OmegaConfBaseException, yaml.YAMLError)
 
 
 def launch(
     command: str, task: Callable[[DictConfig], None], config_name: str, arguments: list[str]
 ) -> str | None:
     """Returns the name of the sweep, if it was one."""
+    for argument in arguments:  # before Hydra can print or save them
+        refuse_password("The command line", argument)
     parser = get_args_parser()
     parser.prog = f"bearinglab {command}"
     options = parser.parse_intermixed_args(arguments)
@@ -48,17 +58,23 @@ def launch(
     flags = [argument for argument in arguments if argument not in options.overrides]
     sys.argv = [parser.prog, *options.overrides, *flags]
     os.environ["HYDRA_FULL_ERROR"] = "1"  # makes Hydra raise instead of printing a traceback
+
+    def job(config: DictConfig) -> None:
+        (_run_in_sweep if sweep_name() else call)(task, config)
+
     try:
-        hydra.main(config_path=str(CONF), config_name=config_name, version_base="1.3")(task)()
+        hydra.main(config_path=str(CONF), config_name=config_name, version_base="1.3")(job)()
     except OverrideParseException as error:
         raise BearingLabError(
             f"Cannot read the override {error.override}. Write key=value; a value with "
             "=, commas, brackets or non-ASCII letters needs inner quotes: \"key='a,b'\"."
         ) from error
-    except (HydraException, OmegaConfBaseException, yaml.YAMLError) as error:
-        message = str(error).split("\n\nConfig search path")[0].split("\nTo append to")[0]
+    except CONFIG_ERRORS as error:
+        message = str(error).split("Config search path")[0].split("\nTo append to")[0].strip()
+        if options.multirun and (bad := _bad_job(config_name, options)):
+            message = f"No job was started, because of the one with {bad}:\n{message}"
         raise BearingLabError(
-            f"{message.strip()}\n`bearinglab {command} --help` lists the keys and options."
+            f"{message}\n`bearinglab {command} --help` lists the keys and options."
         ) from error
     except BrokenExecutor as error:
         raise BearingLabError(
@@ -83,6 +99,45 @@ def users_config_dir() -> Path | None:
     """Within a job: the folder given with --config-dir."""
     sources = HydraConfig.get().runtime.config_sources
     return next((Path(each.path) for each in sources if each.provider == "command-line"), None)
+
+
+def composed(name: str, overrides: list[str], config_dir: Path | None) -> DictConfig:
+    """Compose anew. A launcher's worker has no Hydra of its own running."""
+    if GlobalHydra.instance().is_initialized():
+        return hydra.compose(name, overrides)
+    extra = [f"hydra.searchpath=['file://{config_dir}']"] if config_dir else []
+    with hydra.initialize_config_dir(str(CONF), version_base="1.3"):
+        return hydra.compose(name, [*overrides, *extra])
+
+
+def _run_in_sweep(task: Callable[[DictConfig], None], config: DictConfig) -> None:
+    os.environ["BEARINGLAB_QUIET"] = "1"  # parallel jobs would draw over each other's bars
+    # submitit ignores SIGTERM, and joblib's workers die of it without ending their runs.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        task(config)
+    except KeyboardInterrupt:
+        if "submitit" not in HydraConfig.get().launcher["_target_"]:
+            raise
+        # submitit passes only an Exception on to the command that waits for the job.
+        raise BearingLabError(
+            f"Job {HydraConfig.get().job.num} was stopped. Run the command again to go on; "
+            "for a sweep, add skip_finished=true."
+        ) from None
+
+
+def _bad_job(config_name: str, options: Namespace) -> str | None:
+    """The swept values of the first job that cannot be composed, which Hydra does not name."""
+    config_dir = Path(options.config_dir).absolute() if options.config_dir else None
+    with suppress(*CONFIG_ERRORS):
+        parsed = OverridesParser.create().parse_overrides(options.overrides)
+        swept = _swept(options.overrides)
+        for overrides in BasicSweeper.split_arguments(parsed, None)[0]:
+            try:
+                composed(config_name, overrides, config_dir)
+            except CONFIG_ERRORS:
+                return " ".join(each for each in overrides if each.split("=")[0] in swept)
+    return None
 
 
 def _swept(given: list[str]) -> list[str]:

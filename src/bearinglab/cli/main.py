@@ -3,6 +3,7 @@
 import argparse
 import atexit
 import gc
+import os
 import signal
 import sys
 from importlib import import_module
@@ -11,6 +12,7 @@ from bearinglab.domain.errors import BearingLabError
 
 # Each command is a function that takes the remaining arguments.
 COMMANDS = {
+    "diagnose": ("diagnose:diagnose", "say which fault each recording shows"),
     "run": ("run:run", "run one experiment; takes Hydra overrides"),
     "multirun": ("run:multirun", "run every combination of comma-separated overrides"),
     "tune": ("tune:tune", "search forest size or other settings with Optuna"),
@@ -39,6 +41,11 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # end runs as Ctrl-C does
     try:
         getattr(import_module(f"bearinglab.cli.{module}"), function)(sys.argv[2:])
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python flushes once more at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
     except BearingLabError as error:
         sys.exit(f"Error: {error}")
     except OSError as error:

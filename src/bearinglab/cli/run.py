@@ -1,7 +1,5 @@
 """`bearinglab run`, `multirun` and `features`."""
 
-import os
-
 from omegaconf import DictConfig
 
 from bearinglab.cli.hydra_app import launch, sweep_name
@@ -30,10 +28,9 @@ def _run_job(config: DictConfig) -> None:
     if not sweep_name():
         print(run_job(Job(build_experiment(config)), provenance))
         return
-    os.environ["BEARINGLAB_QUIET"] = "1"  # parallel jobs would draw over each other's bars
     try:
         job = Job(build_experiment(config))
-        print(run_job(job, provenance), end="\n\n", flush=True)
+        report = run_job(job, provenance)
     except Exception as error:
         if job is None:
             record_failure(run_name(config), provenance, error)
@@ -43,6 +40,7 @@ def _run_job(config: DictConfig) -> None:
             f"At least one job failed: {run_name(config)}. {error}\n"
             f"To rank the others: bearinglab compare --sweep {sweep_name()}"
         ) from error
+    print(report, end="\n\n", flush=True)
 
 
 def _extract_features(config: DictConfig) -> None:

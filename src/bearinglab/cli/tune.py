@@ -1,6 +1,5 @@
 """`bearinglab tune`."""
 
-import os
 import shlex
 import shutil
 from collections.abc import Mapping
@@ -8,13 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import hydra
 import yaml
-from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig, OmegaConf, open_dict
+from omegaconf.errors import ConfigAttributeError
 
-from bearinglab.cli.hydra_app import CONF, GROUPS, NOT_IN_NAME, launch, sweep_name, users_config_dir
+from bearinglab.cli.hydra_app import GROUPS, NOT_IN_NAME, composed, launch, users_config_dir
+from bearinglab.domain.errors import BearingLabError
 
 
 def tune(arguments: list[str]) -> None:
@@ -25,8 +24,6 @@ def _tune(config: DictConfig) -> None:
     from bearinglab.cli.build import build_experiment, build_part, build_provenance
     from bearinglab.experiments.tuning import tuner
 
-    if sweep_name():
-        os.environ["BEARINGLAB_QUIET"] = "1"
     search = build_part(config, "search")
 
     def variant(params: Mapping[str, Any]) -> Any:
@@ -44,23 +41,29 @@ def _with(config: DictConfig, params: Mapping[str, Any]) -> DictConfig:
     options = {key: value for key, value in params.items() if key in GROUPS}
     if options:
         kept = [o for o in HydraConfig.get().overrides.task if o.split("=")[0] not in options]
-        config = _composed("tune", [*kept, *(f"{k}={v}" for k, v in options.items())])
+        chosen = [f"{group}={option}" for group, option in options.items()]
+        config = composed("tune", [*kept, *chosen], users_config_dir())
     changed = config.copy()
     with open_dict(changed):
         del changed["search"]
     for key, value in params.items():
         if key not in options:
-            OmegaConf.update(changed, key, value)
+            _update(changed, key, value)
     return changed
 
 
-def _composed(name: str, overrides: list[str]) -> DictConfig:
-    """Compose anew. A launcher's worker has no Hydra of its own running."""
-    if GlobalHydra.instance().is_initialized():
-        return hydra.compose(name, overrides)
-    extra = [f"hydra.searchpath=['file://{folder}']" for folder in [users_config_dir()] if folder]
-    with hydra.initialize_config_dir(str(CONF), version_base="1.3"):
-        return hydra.compose(name, [*overrides, *extra])
+def _update(config: DictConfig, key: str, value: Any) -> None:
+    try:
+        OmegaConf.update(config, key, value)
+    except ConfigAttributeError as error:
+        group, _, setting = key.partition(".")
+        known = ", ".join(name for name in config[group] if name != "_target_") or "none"
+        unsized = " search.size=null" if key == "classifier.n_estimators" else ""
+        raise BearingLabError(
+            f"The search varies {key}, but the chosen {group} has no {setting}. "
+            f"Its settings are: {known}. Choose another {group}, or search one of those: "
+            f"search.space.{key}=null{unsized} '+search.space.{group}.SETTING={{low:1,high:9}}'"
+        ) from error
 
 
 def _write_tuned(config: DictConfig, params: Mapping[str, Any]) -> str:
@@ -69,7 +72,8 @@ def _write_tuned(config: DictConfig, params: Mapping[str, Any]) -> str:
     from bearinglab.domain.storage import write_text
 
     choices = {g: params.get(g, HydraConfig.get().runtime.choices.get(g)) for g in GROUPS}
-    plain = _composed("config", [f"{group}={name}" for group, name in choices.items() if name])
+    options = [f"{group}={name}" for group, name in choices.items() if name]
+    plain = composed("config", options, users_config_dir())
     plain_keys, tuned = OmegaConf.to_container(plain), OmegaConf.to_container(_with(config, params))
     changes = {k: v for k, v in _changes(plain_keys, tuned).items() if k not in NOT_IN_NAME}
     for key in set(params) - set(GROUPS):  # stated even where they equal today's defaults

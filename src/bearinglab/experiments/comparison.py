@@ -80,6 +80,12 @@ def comparable_groups(entries: Sequence[Entry]) -> list[list[Entry]]:
     return [sorted(group, key=lambda e: (-e.area.mean(), e.name)) for group in groups.values()]
 
 
+def ranks(group: Sequence[Entry]) -> list[int]:
+    """Equal areas share a rank: 1, 1, 3."""
+    areas = np.array([entry.area.mean() for entry in group])
+    return [1 + int((areas > area + 1e-12).sum()) for area in areas]
+
+
 def measures(entry: Entry, best: Entry, target: float) -> dict[str, Estimate]:
     """Each measure, and its difference from the best entry's, paired by repeat."""
     found = {}

@@ -1,7 +1,10 @@
 """A comparison as terminal text, a CSV file and an HTML page."""
 
 import math
+import re
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -10,7 +13,14 @@ import pandas as pd
 
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.evaluation.intervals import Estimate
-from bearinglab.experiments.comparison import Entry, comparable_groups, measures, read_entries
+from bearinglab.experiments.comparison import (
+    Entry,
+    comparable_groups,
+    measures,
+    ranks,
+    read_entries,
+)
+from bearinglab.experiments.written_files import WrittenFiles
 from bearinglab.reports import figures
 from bearinglab.reports.pages import write_page
 from bearinglab.reports.tables import text_table, write_csv
@@ -31,10 +41,12 @@ def compare(
     """`runs` are run ids or output folders; with neither them nor a sweep, the latest sweep."""
     entries, left_out = _gather(runs, sweep, metric)
     sections, records = [], []
-    for number, group in enumerate(comparable_groups(entries), start=1):
+    groups = comparable_groups(_named_apart(entries))
+    for number, group in enumerate(groups, start=1):
         found = [measures(entry, group[0], target) for entry in group]
-        sections.append(_section(number, group, found, metric, target))
-        for rank, (entry, values) in enumerate(zip(group, found, strict=True), start=1):
+        title = f"Group {number}{_distinction(group[0], entries)}: {group[0].description}"
+        sections.append(_section(title, group, found, metric, target))
+        for rank, entry, values in zip(ranks(group), group, found, strict=True):
             record: dict[str, Any] = {"group": number, "rank": rank, "name": entry.name}
             for name, estimate in values.items():
                 record |= {key: round(value, 6) for key, value in estimate.metrics(name).items()}
@@ -42,7 +54,8 @@ def compare(
     notes = [f"Left out: {name}" for name in left_out]
     if len(sections) > 1:
         notes.append("The groups differ in data, splits or label counts, so each is ranked alone.")
-    write_csv(pd.DataFrame(records), output_dir / "comparison.csv")
+    table = pd.DataFrame(records).replace([math.inf, -math.inf], math.nan)
+    write_csv(table, output_dir / "comparison.csv")
     page = output_dir / "comparison.html"
     write_page("comparison", page, sections=sections, notes=notes, metric=metric, target=target)
     tables = [f"{s['title']}\n{text_table(s['header'], s['rows'])}\n" for s in sections]
@@ -50,15 +63,14 @@ def compare(
 
 
 def _gather(runs: Sequence[str], sweep: str | None, metric: str) -> tuple[list[Entry], list[str]]:
-    given = [Path(run) for run in runs if Path(run).is_dir()]
-    # A sweep's folder holds one numbered folder per job.
-    folders = [
-        job.parent
-        for folder in given
-        for job in sorted(folder.glob("[0-9]*/summary.json")) or [folder / "summary.json"]
-    ]
-    run_ids, left_out = [run for run in runs if not Path(run).is_dir()], []
-    entries = [entry for folder in folders for entry in read_entries(folder, metric)]
+    run_ids = [run for run in runs if not Path(run).is_dir()]
+    entries, left_out = [], []
+    for given in (Path(run) for run in runs if run not in run_ids):
+        for folder, is_latest in _run_folders(given).items():
+            if is_latest:
+                entries += read_entries(folder, metric)
+            else:
+                left_out.append(f"{folder} (from an earlier command)")
     if run_ids or sweep or not runs:
         store = existing_store()
         found = [finished_run(store, run_id) for run_id in run_ids]
@@ -76,13 +88,44 @@ def _gather(runs: Sequence[str], sweep: str | None, metric: str) -> tuple[list[E
     return list({(entry.run_id, entry.name): entry for entry in entries}.values()), left_out
 
 
+def _run_folders(folder: Path) -> dict[Path, bool]:
+    """The run's folder or a sweep's numbered ones, and whether the latest command wrote each."""
+    summaries = [*folder.glob("summary.json"), *sorted(folder.glob("[0-9]*/summary.json"))]
+    written = {path.parent: WrittenFiles.read(path.parent) for path in summaries}
+    if not written:
+        return {folder: True}
+    latest = max(written.values(), key=lambda each: each.started)
+    return {path: each.sweep == latest.sweep for path, each in written.items()}
+
+
+def _named_apart(entries: list[Entry]) -> list[Entry]:
+    uses = Counter(entry.name for entry in entries)
+    return [
+        replace(entry, name=f"{entry.name} ({entry.run_id[:8]})") if uses[entry.name] > 1 else entry
+        for entry in entries
+    ]
+
+
+def _distinction(entry: Entry, entries: list[Entry]) -> str:
+    """What sets this entry's group apart from the others."""
+
+    def traits(each: Entry) -> list[str]:
+        labels = each.labels
+        counts = f"{labels[0]} to {labels[-1]} labels in {len(labels) - 1} steps" if labels else ""
+        return [f"data {each.data[0][:6]}", f"splits {each.data[1][:6]}", counts or "no curve"]
+
+    by_trait = zip(traits(entry), *map(traits, entries), strict=True)
+    differing = [values[0] for values in by_trait if len(set(values)) > 1]
+    return f" ({', '.join(differing)})" if differing else ""
+
+
 def _section(
-    number: int, group: list[Entry], found: list[dict[str, Estimate]], metric: str, target: float
+    title: str, group: list[Entry], found: list[dict[str, Estimate]], metric: str, target: float
 ) -> dict[str, Any]:
     headings = {"area": "area", "labels": f"labels to {target:g}", "final": f"final {metric}"}
     rows = [
-        [rank, entry.name, *(_cell(name, value, rank) for name, value in values.items())]
-        for rank, (entry, values) in enumerate(zip(group, found, strict=True), start=1)
+        [rank, entry.name, *(_cell(*measure, entry is group[0]) for measure in values.items())]
+        for rank, entry, values in zip(ranks(group), group, found, strict=True)
     ]
     if group[0].labels:
         curves = {
@@ -94,17 +137,19 @@ def _section(
         finals = {entry.name: each["final"] for entry, each in zip(group, found, strict=True)}
         figure = figures.score_bars(finals, metric, "", "")
     return {
-        "title": f"Group {number}: {group[0].description}",
+        "title": title,
         "header": ["rank", "run", *(headings.get(name, "vs best") for name in found[0])],
         "rows": rows,
         "figure": figure,
     }
 
 
-def _cell(name: str, value: Estimate, rank: int) -> str:
+def _cell(name: str, value: Estimate, is_first: bool) -> str:
     is_difference = name.endswith("_vs_best")
-    if is_difference and (rank == 1 or not math.isfinite(value.mean)):
+    if is_difference and (is_first or not math.isfinite(value.mean)):
         return ""
     if math.isinf(value.mean):
         return "not reached"
-    return format(value, f"{'+' if is_difference else ''}.{0 if 'labels' in name else 3}f")
+    text = format(value, f"{'+' if is_difference else ''}.{0 if 'labels' in name else 3}f")
+    # In some resamples of the repeats, the target is never reached.
+    return re.sub("[+-]?inf", "unknown" if is_difference else "not reached", text)

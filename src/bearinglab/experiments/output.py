@@ -7,21 +7,23 @@ from pathlib import Path
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.storage import write_text
 from bearinglab.experiments.definition import Job, Outcome
+from bearinglab.experiments.provenance import Provenance
+from bearinglab.experiments.written_files import WrittenFiles, claim
 from bearinglab.reports.tables import write_csv
 
 SUMMARY_VERSION = 1
 CONFIG_HEADER = "# Resolved by bearinglab\n"
 
 
-def start_folder(folder: Path, config_yaml: str) -> Path:
-    """Write config.yaml, and clear what would make an earlier run's results pass for this one's."""
+def start_folder(folder: Path, provenance: Provenance) -> Path:
+    """Write config.yaml, and remove an earlier run's files, which would pass for this one's."""
     config = folder / "config.yaml"
     if config.exists() and not config.read_bytes().startswith(CONFIG_HEADER.strip().encode()):
         raise BearingLabError(f"{config} would be overwritten. Choose another output_dir.")
-    if config.exists():
-        for name in ("summary.json", "metrics.json", "curves.csv", "curves.partial.csv"):
-            (folder / name).unlink(missing_ok=True)
-    write_text(config, CONFIG_HEADER + config_yaml)
+    WrittenFiles.read(folder).remove_from(folder)
+    # A protocol that is interrupted writes this file itself.
+    WrittenFiles(provenance.sweep, files=["curves.partial.csv"]).save(folder)
+    write_text(config, CONFIG_HEADER + provenance.config_yaml)
     return config
 
 
@@ -31,6 +33,8 @@ def write_results(
     from bearinglab.reports.figures import save_figure
 
     folder, paths = job.experiment.output_dir, []
+    tables, figures = (f"{n}.csv" for n in outcome.tables), (f"{n}.png" for n in outcome.figures)
+    claim(folder, "summary.json", "metrics.json", *tables, *figures)
     for name, table in outcome.tables.items():
         paths.append(folder / f"{name}.csv")
         write_csv(table, paths[-1])

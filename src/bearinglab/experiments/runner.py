@@ -12,7 +12,8 @@ from bearinglab.domain.errors import BearingLabError
 from bearinglab.experiments.definition import Experiment, Job, Outcome
 from bearinglab.experiments.output import start_folder, write_results
 from bearinglab.experiments.provenance import Provenance
-from bearinglab.model.folder import save_model
+from bearinglab.experiments.written_files import claim
+from bearinglab.model.folder import DESCRIPTION, PIPELINE, save_model
 from bearinglab.tracking.registry import download_model
 from bearinglab.tracking.run import TrackedRun, tracked_run
 from bearinglab.tracking.search import download, reuse_finished
@@ -42,7 +43,7 @@ def recorded(
 ) -> Iterator[TrackedRun]:
     """An MLflow run that carries the job's settings, data and leakage."""
     folder = job.experiment.output_dir
-    config = start_folder(folder, provenance.config_yaml)
+    config = start_folder(folder, provenance)
     data_tags = {
         "dataset_digest": job.survey.digest,
         "leakage": job.leakage.level,
@@ -67,6 +68,7 @@ def keep(job: Job, outcome: Outcome, run: TrackedRun) -> None:
     folder = job.experiment.output_dir
     paths = write_results(job, outcome, run.id, run.latest)
     if outcome.model:
+        claim(folder, f"model/{DESCRIPTION}", f"model/{PIPELINE}")
         save_model(outcome.model, folder / "model")
         run.log_model(folder / "model")
     for path in paths:
@@ -107,8 +109,11 @@ def _params(provenance: Provenance) -> Mapping[str, object]:
 
 
 def _restore(store: Store, run_id: str, experiment: Experiment, provenance: Provenance) -> None:
-    start_folder(experiment.output_dir, provenance.config_yaml)
-    download(store, run_id, experiment.output_dir)
-    with suppress(BearingLabError), TemporaryDirectory() as scratch:  # some runs have no model
-        model = download_model(store, run_id, Path(scratch))
-        shutil.copytree(model, experiment.output_dir / "model", dirs_exist_ok=True)
+    with TemporaryDirectory() as scratch:
+        files = download(store, run_id, Path(scratch, "files"))
+        with suppress(BearingLabError):  # some runs have no model
+            shutil.copytree(download_model(store, run_id, Path(scratch)), files / "model")
+        start_folder(experiment.output_dir, provenance)
+        names = [path.relative_to(files).as_posix() for path in files.rglob("*") if path.is_file()]
+        claim(experiment.output_dir, *names)
+        shutil.copytree(files, experiment.output_dir, dirs_exist_ok=True)

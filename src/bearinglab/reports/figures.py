@@ -7,7 +7,9 @@ from pathlib import Path
 import matplotlib
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, MaxNLocator
 
 from bearinglab.domain.storage import written_whole
 from bearinglab.evaluation.intervals import Estimate
@@ -28,7 +30,8 @@ def save_figure(figure: Figure, path: Path) -> None:
 def learning_curves(panels: Mapping[str, Mapping[str, Curve]], title: str, note: str) -> Figure:
     """One panel per metric and one line per arm, with 95% bands."""
     figure = _figure(max(7, 4 * len(panels)), 4.2, title, note)
-    axes = figure.subplots(1, len(panels), sharey=True, squeeze=False)[0]
+    grid = figure.add_gridspec(2, 1, height_ratios=[1, 0.001])
+    axes = grid[0].subgridspec(1, len(panels)).subplots(sharey=True, squeeze=False)[0]
     for axis, (metric, curves) in zip(axes, panels.items(), strict=True):
         for name, curve in curves.items():
             means = [point.mean for point in curve.values()]
@@ -36,8 +39,9 @@ def learning_curves(panels: Mapping[str, Mapping[str, Curve]], title: str, note:
             bands = np.array([(point.low, point.high) for point in curve.values()], dtype=float)
             axis.fill_between(list(curve), *bands.T, alpha=0.18, linewidth=0)
         axis.set(xlabel="Labels", title=_heading(metric))
+        axis.xaxis.set_major_locator(MaxNLocator(8, integer=True, steps=[1, 2, 5, 10]))
         axis.grid(alpha=0.25)
-    axes[0].legend(frameon=False, fontsize=9)
+    _legend_below(axes[0], figure.add_subplot(grid[1]))
     return figure
 
 
@@ -59,17 +63,19 @@ def score_against_size(
 ) -> Figure:
     """`trials` has the columns trial, size, state and score."""
     figure = _figure(7, 4.4, title, note)
-    axis = figure.subplots()
+    axis, below = figure.subplots(2, height_ratios=[1, 0.001])
     for state, marker in {"complete": "o", "pruned": "x"}.items():
         if len(some := trials[trials["state"] == state]):
             axis.scatter(some["size"], some["score"], marker=marker, label=state)
     pick = trials[trials["trial"] == chosen]
     axis.scatter(pick["size"], pick["score"], s=220, fc="none", ec="C3", lw=2, label="chosen")
-    axis.axhline(enough, color="0.4", linestyle="--", label="best less the tolerance")
+    axis.axhline(enough, color="0.4", linestyle="--", label="best minus the tolerance")
     axis.set(xscale="log", xlabel=labels[0], ylabel=labels[1])
+    axis.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     axis.xaxis.set_major_formatter("{x:g}")
     axis.xaxis.set_minor_formatter("")
-    axis.legend(frameon=False, fontsize=9)
+    axis.margins(0.08)
+    _legend_below(axis, below)
     return figure
 
 
@@ -88,6 +94,20 @@ def confusion(counts: np.ndarray, classes: Sequence[str], title: str, note: str)
     axis.set_yticks(range(len(classes)), classes)
     axis.set(xlabel="Predicted", ylabel="True")
     return figure
+
+
+def _legend_below(axis: Axes, below: Axes) -> None:
+    """The legend gets axes of its own, so that it covers neither the data nor the note."""
+    figure = below.get_figure(root=True)
+    handles, names = axis.get_legend_handles_labels()
+    room = int(figure.get_figwidth() * 12)  # characters
+    names = [textwrap.fill(name, room) for name in names]
+    in_one_row = sum(len(name) + 8 for name in names) <= room
+    columns = len(names) if in_one_row else 1
+    below.axis("off")
+    below.legend(handles, names, loc="upper center", ncols=columns, frameon=False, fontsize=9)
+    lines = sum(name.count("\n") + 1 for name in names)
+    figure.set_figheight(figure.get_figheight() + 0.2 * lines / columns)
 
 
 def _heading(metric: str) -> str:

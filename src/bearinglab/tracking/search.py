@@ -36,11 +36,14 @@ def sweep_runs(store: Store, sweep: str | None) -> list[Any]:
     runs = runs_with(store, "sweep", "%")
     members = {run.info.run_id: _sweeps_of(run) for run in runs}
     known = sorted({name for names in members.values() for name in names})
-    if not known or (sweep and sweep not in known):
+    if not known:
         raise BearingLabError(
-            f"There is no sweep{f' named {sweep}' if sweep else ''} here. "
-            f"The latest are: {', '.join(known[-3:]) or 'none'}. "
-            "Name a sweep, run ids or output folders."
+            "No sweep has been run here. Start one with `bearinglab multirun`, "
+            "or give run ids or output folders."
+        )
+    if sweep and sweep not in known:
+        raise BearingLabError(
+            f"There is no sweep named {sweep} here. The latest are: {', '.join(known[-3:])}."
         )
     return [run for run in runs if (sweep or known[-1]) in members[run.info.run_id]]
 

@@ -1,7 +1,6 @@
 """Opening the MLflow store, and creating it safely."""
 
 import os
-import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -14,6 +13,7 @@ from filelock import FileLock
 
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.storage import written_whole
+from bearinglab.domain.urls import is_well_formed, without_credentials
 from bearinglab.tracking.repair import close_abandoned_runs, follow_moved_folder
 
 SQLITE = "sqlite:///"
@@ -45,13 +45,11 @@ def tracking_uri() -> str:
 
 
 def open_store() -> Store:
-    from mlflow import MlflowClient
-
     database, uri = database_path(), tracking_uri()
     with store_errors(), FileLock(f"{database}.lock") if database else nullcontext():
         if database and not (database.exists() and database.stat().st_size):
             _create_database(database)
-        client = MlflowClient(uri, registry_uri=uri)
+        client = _client(uri)
         if database:
             follow_moved_folder(database, database.parent / "mlruns")
         artifacts = (database.parent / "mlruns").as_uri() if database else None
@@ -69,13 +67,30 @@ def store_errors() -> Iterator[None]:
     try:
         yield
     except (MlflowException, SQLAlchemyError, sqlite3.Error, OSError) as error:
-        place = database_path() or re.sub(r"//[^/]*@", "//", tracking_uri())
-        cause = re.sub(r"//[^/\s]*@", "//", str(error).strip().split("\n")[0])
+        place = database_path() or without_credentials(tracking_uri())
+        cause = without_credentials(str(error).strip().split("\n")[0])
         if "Max retries exceeded" in cause:
             cause = "the server does not answer"
         raise TrackingError(
             f"Cannot use the MLflow store at {place}: {cause[:300].rstrip('.')}. "
             "Check MLFLOW_TRACKING_URI, the server and the free disk space."
+        ) from error
+
+
+def _client(uri: str) -> Any:
+    from mlflow import MlflowClient
+
+    if not is_well_formed(uri):  # MLflow's own error would quote pieces of the password
+        raise TrackingError(
+            "MLFLOW_TRACKING_URI is not a valid URL, such as http://host:5000. "
+            "Percent-encode any /, ?, # or @ in its user and password."
+        )
+    try:
+        return MlflowClient(uri, registry_uri=uri)
+    except ImportError as error:
+        raise TrackingError(
+            f"MLFLOW_TRACKING_URI needs a database driver ({error}). Install bearinglab's "
+            "`cluster` extra, and start the URL with postgresql+psycopg://."
         ) from error
 
 

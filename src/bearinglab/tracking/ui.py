@@ -24,7 +24,8 @@ def serve_ui(port: int) -> None:
     print(f"Open http://127.0.0.1:{port}/{page} in a few seconds.", flush=True)
     # With its defaults the server starts 16 processes and takes five times as long.
     os.environ["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"
-    options = ["--backend-store-uri", uri, "--host=127.0.0.1", f"--port={port}", "--workers=1"]
+    os.environ["MLFLOW_BACKEND_STORE_URI"] = uri  # as an argument, `ps` would show its password
+    options = ["--host=127.0.0.1", f"--port={port}", "--workers=1"]
     # Its log is a line per request, plus harmless tracebacks from features that we do not use.
     options.append("--uvicorn-opts=--log-level critical")
     os.environ["PYTHONWARNINGS"] = "ignore"

@@ -15,6 +15,7 @@ from optuna.distributions import (
 from optuna.trial import FrozenTrial
 
 from bearinglab.domain.errors import BearingLabError, require_choice, require_int, require_number
+from bearinglab.domain.urls import refuse_password
 from bearinglab.evaluation.metrics import CURVE_METRICS
 
 SEARCHABLE = ("features", "classifier", "strategy", "protocol", "window")
@@ -38,6 +39,7 @@ class Search:
     distributions: dict[str, BaseDistribution] = field(init=False)
 
     def __post_init__(self) -> None:
+        refuse_password("search.storage", str(self.storage))
         require_choice(
             "search.metric", self.metric, (*CURVE_METRICS, "balanced_accuracy", "macro_auroc")
         )

@@ -17,6 +17,7 @@ from sqlalchemy.exc import IntegrityError, ProgrammingError, SQLAlchemyError
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.process import has_died
 from bearinglab.domain.storage import written_whole
+from bearinglab.domain.urls import without_credentials
 
 STUDY_VERSION = 1
 HEARTBEAT_S = 60  # another machine's trial counts as dead after twice this long
@@ -44,7 +45,7 @@ def opened_study(storage: str, name: str, fingerprint: str) -> Iterator[optuna.S
     except (SQLAlchemyError, StorageInternalError) as error:
         cause = str(error.__cause__ or error).strip().split("\n")[0]
         raise BearingLabError(
-            f"Cannot use the study storage {storage.rpartition('@')[2]}: {cause}. "
+            f"Cannot use the study storage {without_credentials(storage)}: {cause}. "
             "Check search.storage, the server and the free disk space."
         ) from error
 
