@@ -1,0 +1,136 @@
+"""Named arrays and numbers, as MATLAB, HDF5 and NumPy files hold them, turned into columns."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from bearinglab.datasets.readers.source import BLOCK_ROWS, HEAD_ROWS, MAX_COLUMNS, Column, Source
+from bearinglab.datasets.readers.stated import stated_rate, stated_rpm
+from bearinglab.domain.errors import BearingLabError
+
+MIN_SAMPLES = 16
+"""Shorter arrays are settings, such as a list of fault frequencies."""
+
+Name = tuple[str, ...]
+"""The way to a value through nested structs or groups."""
+
+
+@dataclass
+class Matrix:
+    n_samples: int
+    n_channels: int
+    read: Callable[[int, int, int], np.ndarray]
+    """(channel, start, stop) -> samples"""
+    names: Sequence[str] = ()
+
+
+def holds_signals(shape: Sequence[int], dtype: np.dtype) -> bool:
+    long_axes = [length for length in shape if length != 1]
+    return (
+        dtype.kind in "fiu"
+        and 1 <= len(long_axes) <= 2
+        and 0 < min(shape) <= max(shape) >= MIN_SAMPLES
+    )
+
+
+def sliced(array: Any) -> Matrix:
+    """An array in memory or an HDF5 dataset. Time runs along its longest axis."""
+    shape = array.shape
+    along = int(np.argmax(shape))
+
+    def read(channel: int, start: int, stop: int) -> np.ndarray:
+        index = [channel if length > 1 else 0 for length in shape]
+        return array[(*index[:along], slice(start, stop), *index[along + 1 :])]
+
+    return Matrix(shape[along], math.prod(shape) // shape[along], read)
+
+
+def streamed(open_data: Callable[[], IO[bytes]], shape: Sequence[int], dtype: np.dtype) -> Matrix:
+    """A row-major array in a stream. Unlike a memory map, this holds only one block at a time."""
+    n_samples = max(shape)
+    n_channels = math.prod(shape) // n_samples
+    interleaved = next(length for length in shape if length > 1) == n_samples
+    stride = n_channels if interleaved else 1
+    # Seeking back in compressed data starts over, so a channel being read gets its own stream.
+    streams: dict[int | None, tuple[IO[bytes], int]] = {}
+
+    def read(channel: int, start: int, stop: int) -> np.ndarray:
+        key = channel if stop > HEAD_ROWS else None
+        if key not in streams:
+            stream = open_data()
+            streams[key] = (stream, stream.tell())
+        stream, origin = streams[key]
+        first = start * stride if interleaved else channel * n_samples + start
+        stream.seek(origin + first * dtype.itemsize)
+        samples = np.empty(stop - start, dtype)
+        for part in np.array_split(samples, max(1, samples.size * stride // 2**21)):
+            values = np.frombuffer(stream.read(part.size * stride * dtype.itemsize), dtype)
+            part[:] = values.reshape(part.size, stride)[:, channel if interleaved else 0]
+        return samples
+
+    return Matrix(n_samples, n_channels, read)
+
+
+class Variables:
+    """Collects a file's signals, and the numbers that may describe them."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.matrices: dict[Name, Matrix] = {}
+        self.numbers: dict[Name, float] = {}
+
+    def add(self, name: Name, array: Any) -> None:
+        if holds_signals(array.shape, array.dtype):
+            self.matrices[name] = sliced(array)
+        elif array.size == 1 and array.dtype.kind in "fiu":
+            self.numbers[name] = float(np.ravel(array)[0])
+
+    def source(self) -> Source:
+        if (width := sum(matrix.n_channels for matrix in self.matrices.values())) > MAX_COLUMNS:
+            raise BearingLabError(
+                f"{self.path} has {width:,} columns, and the limit is {MAX_COLUMNS:,}. "
+                "Save one column per sensor, with one row per sample."
+            )
+        columns, readers = [], []
+        for name, matrix in self.matrices.items():
+            rate, shaft_rpm = self._nearest(name, stated_rate), self._nearest(name, stated_rpm)
+            for channel in range(matrix.n_channels):
+                title = ".".join(name)
+                if matrix.names:
+                    title = ".".join([*name, matrix.names[channel]])
+                elif matrix.n_channels > 1 and title:
+                    title += f"[{channel}]"
+                head = matrix.read(channel, 0, min(HEAD_ROWS, matrix.n_samples))
+                columns.append(
+                    Column(title, head, matrix.n_samples, rate=rate, shaft_rpm=shaft_rpm)
+                )
+                readers.append(partial(matrix.read, channel))
+        return source_of(columns, readers)
+
+    def _nearest(self, name: Name, find: Callable[[dict[str, float]], Any]) -> Any:
+        """Looks beside the signal first, then in ever wider structs around it."""
+        for depth in reversed(range(len(name) + 1)):
+            values: dict[str, float] = {}
+            for key, value in self.numbers.items():
+                if key[:depth] == name[:depth] and key:
+                    # Two structs that disagree say nothing about a third.
+                    values[key[-1]] = value if values.get(key[-1], value) == value else math.nan
+            if found := find(values):
+                return found
+        return None
+
+
+def source_of(columns: list[Column], readers: Sequence[Callable[[int, int], np.ndarray]]) -> Source:
+    """For columns that can each be read on their own, as `reader(start, stop)`."""
+
+    def blocks(positions: Sequence[int]) -> Iterator[list[np.ndarray]]:
+        n_samples = columns[positions[0]].n_samples or 0
+        for start in range(0, n_samples, BLOCK_ROWS):
+            yield [readers[p](start, min(start + BLOCK_ROWS, n_samples)) for p in positions]
+
+    return Source(columns, blocks)

@@ -1,0 +1,58 @@
+"""Which column `--channel` means."""
+
+from pathlib import Path
+
+from bearinglab.datasets.readers.source import Column, Role
+from bearinglab.domain.errors import BearingLabError
+
+_MOST_LISTED = 16
+
+
+def candidates(path: Path, columns: list[Column]) -> list[int]:
+    for role in (Role.VIBRATION, Role.OTHER):
+        if found := [position for position, c in enumerate(columns) if c.role is role]:
+            return found
+    held = "; ".join(f"{c.name} is {c.role.value}" for c in columns[:_MOST_LISTED] if c.role)
+    raise BearingLabError(
+        f"{path} holds no vibration: {held or 'it has no series of real numbers'}. "
+        "Give a file with a sensor's samples."
+    )
+
+
+def choose(path: Path, columns: list[Column], channel: str | None) -> int:
+    offered = candidates(path, columns)
+    wanted = "" if channel is None else str(channel).strip()
+    matches = _matches(columns, offered, wanted) if wanted else offered
+    if len(matches) == 1:
+        column = columns[matches[0]]
+        if column.role in (Role.VIBRATION, Role.OTHER, None):
+            return matches[0]
+        problem = f"Channel {wanted!r} of {path} is {column.role.value}. Its channels are"
+    elif not wanted:
+        problem = f"{path} has {len(offered)} channels"
+    elif matches:
+        problem, offered = f"{path} has {len(matches)} channels that match {wanted!r}", matches
+    else:
+        problem = f"{path} has no channel {wanted!r}. Its channels are"
+    listed = ", ".join(f"{p}: {columns[p].name}" for p in offered[:_MOST_LISTED])
+    more = f" and {len(offered) - _MOST_LISTED} more" if len(offered) > _MOST_LISTED else ""
+    raise BearingLabError(
+        f"{problem} ({listed}{more}). Choose one by name or position with --channel "
+        "(or the manifest's channel column)."
+    )
+
+
+def _matches(columns: list[Column], offered: list[int], wanted: str) -> list[int]:
+    if wanted.isdecimal() and int(wanted) < len(columns):
+        return [int(wanted)]
+    folded = " ".join(wanted.casefold().split())
+    names = [" ".join(column.name.casefold().split()) for column in columns]
+    # A short number past the last column is a wrong position, not the 5 in X105_DE_time.
+    is_position = wanted.isdecimal() and len(wanted) < 3
+    partly = [p for p, name in enumerate(names) if folded in name and not is_position]
+    return (
+        [p for p, column in enumerate(columns) if column.name == wanted]
+        or [p for p, name in enumerate(names) if name == folded]
+        or [p for p in partly if p in offered]
+        or partly
+    )

@@ -1,0 +1,159 @@
+"""Which columns are vibration, and which tell the time.
+
+Values decide before names do: CWRU's `X105_DE_time` is vibration, and many files name nothing.
+"""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from bearinglab.datasets.readers.source import Column, Role
+
+_TIME_WORD = re.compile(r"time|zeit|temps|tiempo|^t\b|^(milli|micro|nano)?sec|^(milli|micro)s\b")
+_TIME_ONLY = re.compile(
+    r"(elapsed |relative )?(time ?(stamps?)?|zeit|date ?(time)?|hours?|minutes?|seconds?)"
+    r"( in)?( ([mnuµμ]?s|sec|seconds))?"
+)
+_INDEX_WORD = re.compile(r"\b(index|idx|samples?|row|count|counter|id|no|nr|number|n|i|unnamed)\b")
+_OTHER_WORD = re.compile(
+    r"\b(rpm|speed|tach|tacho|tachometer|label|class|fault|load|torque|temp|temperature)\b"
+)
+_VIBRATION_WORD = re.compile(r"\bacc|vib|\b(de|fe|ba|g)\b")
+_SECONDS_PER_UNIT = {
+    r"\bms(ec)?\b|milli": 1e-3,
+    r"\b[uµμ]s(ec)?\b|micro": 1e-6,
+    r"\bns(ec)?\b|nano": 1e-9,
+    r"\bs(ecs?|econds?)?\b": 1.0,
+    r"\bmin(utes?)?\b": 60.0,
+}
+
+
+@dataclass(frozen=True)
+class TimeAxis:
+    """Columns whose weighted sum is the time."""
+
+    positions: tuple[int, ...]
+    weights: tuple[float, ...]
+    in_seconds: bool
+
+
+def assign_roles(columns: list[Column]) -> list[TimeAxis]:
+    """Gives each column a role and a name of its own, and returns the time axes among them."""
+    clock = _split_clock(columns)
+    axes = [clock] if clock else []
+    for position, column in enumerate(columns):
+        if clock and position in clock.positions:
+            column.role = Role.TIME
+            continue
+        column.role = column.role or _role(column)
+        if column.role is Role.TIME:
+            seconds = _seconds_per_unit(column)
+            axes.append(TimeAxis((position,), (seconds or 1.0,), seconds is not None))
+    _share_speed_column(columns)
+    _name_uniquely(columns)
+    return axes
+
+
+def _words(text: str) -> str:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", text)
+    return re.sub(r"[\W_]+", " ", spaced).strip().lower()
+
+
+def _role(column: Column) -> Role:
+    words, head = _words(column.name), _finite(column.head)
+    named_time = bool(_TIME_WORD.search(words))
+    if _TIME_ONLY.fullmatch(words):
+        return Role.TIME
+    if _OTHER_WORD.search(words) and not _VIBRATION_WORD.search(words):
+        return Role.OTHER
+    if _counts_up(head, evenly=not named_time):
+        unit_steps = _is_whole(head) and np.median(np.diff(head)) == 1
+        return (
+            Role.TIME if named_time or not (unit_steps or _INDEX_WORD.search(words)) else Role.INDEX
+        )
+    # A whole number that hardly changes is a setting or a label. Zeros may be a dead sensor.
+    if np.count_nonzero(np.diff(head)) <= head.size // 200 and head.any() and _is_whole(head):
+        return Role.VIBRATION if _VIBRATION_WORD.search(words) else Role.OTHER
+    return Role.VIBRATION
+
+
+def _finite(values: np.ndarray) -> np.ndarray:
+    return values[np.isfinite(values)].astype(np.float64)
+
+
+def _is_whole(values: np.ndarray) -> bool:
+    return bool((values == np.rint(values)).all())
+
+
+def _counts_up(values: np.ndarray, *, evenly: bool = True) -> bool:
+    """True for clocks and counters, even those that are rounded, skip or wrap around."""
+    steps = np.diff(values)
+    rises = steps[steps > 0]
+    if rises.size < max(2, min(8, steps.size)) or 5 * np.count_nonzero(steps < 0) > rises.size:
+        return False
+    if not evenly or steps.size < 30:
+        return True
+    # The flank of a slow sine also rises, but at a changing pace.
+    paces = [part.mean() for part in np.array_split(steps.clip(0, 3 * np.median(rises)), 3)]
+    return bool(min(paces) > 0.6 * max(paces))
+
+
+def _seconds_per_unit(column: Column) -> float | None:
+    words = _words(f"{column.name} {column.unit}")
+    for pattern, seconds in _SECONDS_PER_UNIT.items():
+        if re.search(pattern, words):
+            return seconds
+    # Unix time between 2001 and 2065 shows its unit by its size.
+    start = _finite(column.head)[:1]
+    return next((s for s in (1.0, 1e-3, 1e-6, 1e-9) if (abs(start * s - 2e9) < 1e9).any()), None)
+
+
+def _split_clock(columns: list[Column]) -> TimeAxis | None:
+    """Hours, minutes, seconds and perhaps their fraction, each in a column, as FEMTO has them."""
+
+    def is_dial(column: Column, limit: int) -> bool:
+        head = column.head
+        return bool(
+            column.role is None
+            and ((head >= 0) & (head < limit)).all()
+            and _is_whole(head)
+            and np.count_nonzero(np.diff(head)) <= max(1, head.size // 50)
+        )
+
+    for start in range(len(columns) - 3):
+        hour, minute, second, fraction = columns[start : start + 4]
+        if not (is_dial(hour, 24) and is_dial(minute, 60)):
+            continue
+        ticks, seconds = _finite(fraction.head), _finite(second.head)
+        if is_dial(second, 61) and _counts_up(ticks) and _is_whole(ticks) and ticks.max() <= 1e6:
+            unit = _seconds_per_unit(fraction) if fraction.name else None
+            if unit is None or unit == 1:
+                unit = 1e-6 if ticks.max() > 1000 and np.median(np.diff(ticks)) > 1 else None
+            if unit:
+                return TimeAxis(tuple(range(start, start + 4)), (3600, 60, 1, unit), True)
+        if _counts_up(seconds) and not _is_whole(seconds) and seconds.max() < 61:
+            return TimeAxis(tuple(range(start, start + 3)), (3600, 60, 1), True)
+    return None
+
+
+def _share_speed_column(columns: list[Column]) -> None:
+    speeds = [
+        _finite(column.head)
+        for column in columns
+        if column.role is Role.OTHER and "rpm" in _words(f"{column.name} {column.unit}").split()
+    ]
+    if len(speeds) == 1 and speeds[0].size and np.ptp(speeds[0]) < 0.05 * speeds[0].min():
+        for column in columns:
+            column.shaft_rpm = column.shaft_rpm or float(np.median(speeds[0]))
+
+
+def _name_uniquely(columns: list[Column]) -> None:
+    """Every name that is listed must select its own column when it is typed back."""
+    counts = Counter(column.name for column in columns)
+    for position, column in enumerate(columns):
+        if not column.name:
+            column.name = f"column {position}"
+        elif counts[column.name] > 1 or column.name.isdecimal():
+            column.name = f"{column.name} (column {position})"

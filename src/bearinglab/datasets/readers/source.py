@@ -1,0 +1,65 @@
+"""What every format's reader hands back: columns of numbers that can be read in blocks."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum
+from pathlib import Path
+
+import numpy as np
+
+from bearinglab.datasets.readers.rates import Rate
+from bearinglab.domain.errors import BearingLabError
+
+HEAD_ROWS = 1024
+BLOCK_ROWS = 2**18
+MAX_SAMPLES = 200_000_000
+MAX_COLUMNS = 1024
+
+
+class Role(Enum):
+    VIBRATION = "vibration"
+    OTHER = "other"
+    """Speed, labels and the like: read only when asked for."""
+    TIME = "a time column"
+    INDEX = "an index column"
+    TEXT = "not a column of numbers"
+
+
+@dataclass
+class Column:
+    name: str
+    head: np.ndarray
+    """The first HEAD_ROWS values, from which the role is judged."""
+    n_samples: int | None
+    """None if only reading to the end can tell."""
+    role: Role | None = None
+    """None if the format does not say."""
+    unit: str = ""
+    rate: Rate | None = None
+    shaft_rpm: float | None = None
+
+
+class Source:
+    """An open file. A column's position is its place in `columns`."""
+
+    def __init__(
+        self,
+        columns: list[Column],
+        blocks: Callable[[Sequence[int]], Iterator[Sequence[np.ndarray]]],
+        estimated_rows: int | None = None,
+    ) -> None:
+        self.columns = columns
+        self.blocks = blocks
+        """Given positions, yields the next stretch of each of those columns."""
+        self.estimated_rows = estimated_rows
+
+
+def too_long(path: Path, n_samples: int) -> BearingLabError:
+    return BearingLabError(
+        f"{path} has about {n_samples:,} samples per channel, and the limit is "
+        f"{MAX_SAMPLES:,}. Split it into shorter files."
+    )
+
+
+def truncated(path: Path, evidence: str) -> BearingLabError:
+    return BearingLabError(f"{path} is truncated: {evidence}. Copy or export it again.")

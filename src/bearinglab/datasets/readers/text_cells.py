@@ -1,0 +1,80 @@
+"""How a text table spells its cells, and how that is told from a few of its lines."""
+
+import csv
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+CLOCK = r"(?:(?P<h>\d+):)?(?P<m>\d+):(?P<s>\d\d(?:[.,]\d+)?)"
+"""The time of day is all that a rate needs, so the order of day and month never matters."""
+
+COMMENT_MARKS = ("#", "%", "//")
+_CLOCK = re.compile(rf"(?:[\d./-]+[ T_])?{CLOCK} ?(?:[AP]M|Z|UTC|[+-]\d\d:?\d\d)?", re.I)
+_NUMBER = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?", re.I)
+_SPLIT_NUMBER = re.compile(r"[+-]?\d+(,\d+(e[+-]?\d+)?)?", re.I)
+_NO_WHOLE_NUMBERS = re.compile(r"^-0,|,0\d|e", re.I)
+
+
+@dataclass(frozen=True)
+class Dialect:
+    delimiter: str
+    """A space stands for any run of spaces and tabs."""
+    decimal: str = "."
+
+    def split(self, line: str) -> list[str]:
+        if '"' in line:
+            line = " ".join(line.split()) if self.delimiter == " " else line
+            cells = next(csv.reader([line], delimiter=self.delimiter, skipinitialspace=True))
+        else:
+            cells = line.split(None if self.delimiter == " " else self.delimiter)
+        return [cell.strip() for cell in cells]
+
+    def number(self, cell: str) -> float | None:
+        if self.decimal == ",":
+            if "." in cell:
+                return None
+            cell = cell.replace(",", ".")
+        try:
+            return float(cell.replace("\N{MINUS SIGN}", "-"))
+        except ValueError:
+            return None
+
+
+def clock_seconds(cell: str) -> float | None:
+    if not (match := _CLOCK.fullmatch(cell)):
+        return None
+    return 3600 * int(match["h"] or 0) + 60 * int(match["m"]) + float(match["s"].replace(",", "."))
+
+
+def sniff_dialect(rows: Sequence[str], everything: Sequence[str]) -> Dialect:
+    """The dialect that makes numbers of most of the cells in `rows`."""
+
+    def cells_of(delimiter: str) -> list[str]:
+        return [cell for row in rows for cell in Dialect(delimiter).split(row) if cell]
+
+    def score(delimiter: str) -> float:
+        cells = cells_of(delimiter)
+        values = sum(bool(_NUMBER.fullmatch(c) or _CLOCK.fullmatch(c)) for c in cells)
+        return values / max(1, len(cells))
+
+    present = [mark for mark in "\t;|, " if 2 * sum(mark in row for row in rows) > len(rows)]
+    delimiter = max(present, key=score, default=";")
+    if delimiter == "," and _is_one_column(rows, everything):
+        delimiter = ";"
+    numbers = [cell for cell in cells_of(delimiter) if _NUMBER.fullmatch(cell)]
+    commas, points = (sum(mark in cell for cell in numbers) for mark in ",.")
+    return Dialect(delimiter, "," if commas > points else ".")
+
+
+def _is_one_column(rows: Sequence[str], everything: Sequence[str]) -> bool:
+    """`12,5` may be two whole numbers, but `-0,5` and `12,05` have a decimal comma."""
+    if 10 * sum(bool(_SPLIT_NUMBER.fullmatch(row.strip())) for row in rows) < 6 * len(rows):
+        return False
+    numbers = [
+        line
+        for line in map(str.strip, everything)
+        if line[-1:].isdigit() and line[0] in "+-0123456789"
+    ]
+    if any(",-" in line for line in numbers):
+        return False
+    return any(_NO_WHOLE_NUMBERS.search(line) for line in numbers if _SPLIT_NUMBER.fullmatch(line))

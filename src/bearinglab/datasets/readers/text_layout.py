@@ -1,0 +1,138 @@
+"""Where a text table's numbers start, and what its columns are called."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from bearinglab.datasets.readers.source import MAX_COLUMNS
+from bearinglab.datasets.readers.stated import values_in_titles
+from bearinglab.datasets.readers.text_cells import (
+    COMMENT_MARKS,
+    Dialect,
+    clock_seconds,
+    sniff_dialect,
+)
+from bearinglab.domain.errors import BearingLabError
+
+_SAMPLE_ROWS = 24
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|[mnuµμ]?(s|sec|g|v|m|a)|(seconds?|volts?|counts?|n|nm|pa|hz|rpm|°c|-|units?)?"
+    r"|(m|mm|in)\s*/\s*s.{0,3}",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class Layout:
+    dialect: Dialect
+    n_cells: int
+    """In a usual row."""
+    numbers: tuple[int, ...]
+    """The positions of the columns of numbers."""
+    clocks: tuple[int, ...]
+    """The positions of the columns of times such as 10:32:39.001."""
+    titles: tuple[str, ...] = ()
+    """The lines above the first row of numbers."""
+
+    @property
+    def filled(self) -> list[int]:
+        return sorted(self.numbers + self.clocks)
+
+    def value(self, cells: Sequence[str], position: int) -> float | None:
+        if position >= len(cells):
+            return None
+        cell = cells[position]
+        return clock_seconds(cell) if position in self.clocks else self.dialect.number(cell)
+
+
+def find_layout(path: Path, lines: list[str]) -> Layout:
+    """Judged from the first lines of a file."""
+    content = [
+        line
+        for line in lines
+        if line.strip(' \t,;|"') and not line.lstrip().startswith(COMMENT_MARKS)
+    ]
+    # The later lines are past any titles; a spread of them outvotes a footer.
+    rows = [line for line in content if re.search(r"\d", line)]
+    rows = rows[len(rows) // 2 :]
+    rows = rows[:: max(1, len(rows) // _SAMPLE_ROWS)]
+    dialect = sniff_dialect(rows, content)
+    table = [dialect.split(row) for row in rows]
+    n_cells = Counter(map(len, table)).most_common(1)[0][0] if table else 0
+    if n_cells > MAX_COLUMNS:
+        raise BearingLabError(
+            f"{path} has rows of more than {MAX_COLUMNS:,} values. "
+            "Save one column per sensor, with one row per sample."
+        )
+    numbers, clocks = [], []
+    for position in range(n_cells):
+        cells = [row[position] for row in table if position < len(row) and row[position]]
+        if 2 * sum(dialect.number(cell) is not None for cell in cells) > len(cells):
+            numbers.append(position)
+        elif 2 * sum(clock_seconds(cell) is not None for cell in cells) > len(cells):
+            clocks.append(position)
+    layout = Layout(dialect, n_cells, tuple(numbers), tuple(clocks))
+    start = _first_row(layout, lines) if numbers else None
+    if start is None:
+        example = f" (one line reads {content[-1][:60]!r})" if content else ""
+        raise BearingLabError(
+            f"{path} has no rows of numbers{example}. Give a table with one row per sample."
+        )
+    return Layout(dialect, n_cells, layout.numbers, layout.clocks, tuple(lines[:start]))
+
+
+def _first_row(layout: Layout, lines: list[str]) -> int | None:
+    for index, line in enumerate(lines):
+        cells = layout.dialect.split(line)
+        found = [layout.value(cells, position) is not None for position in layout.filled]
+        first = layout.filled[0]
+        starts_with_text = not found[0] and any(cells[first : first + 1])
+        if starts_with_text or not any(found) or len(cells) <= layout.filled[-1]:
+            continue
+        if line.lstrip().startswith(COMMENT_MARKS):
+            continue
+        if not _only_numbers_the_columns(layout, cells, lines[index + 1 : index + 9]):
+            return index
+    return None
+
+
+def _only_numbers_the_columns(layout: Layout, cells: list[str], following: list[str]) -> bool:
+    """pandas heads unnamed columns `0,1,2`, or `,0` after an index."""
+    named = cells[1:] if not cells[0] and 0 in layout.filled else cells
+    if len(cells) < 2 or named != [str(position) for position in range(len(named))]:
+        return False
+    return (
+        not cells[0]
+        or len(cells) > 2
+        or all(
+            layout.dialect.decimal in cell
+            for line in following
+            for cell in layout.dialect.split(line)
+        )
+    )
+
+
+def names_and_units(layout: Layout) -> tuple[list[str], list[str]]:
+    rows = [cells for line in layout.titles if (cells := _heading(layout, line))]
+    blank = [""] * layout.n_cells
+    is_units = len(rows) > 1 and all(_UNIT.fullmatch(rows[-1][p]) for p in layout.filled)
+    units = rows.pop() if is_units else blank
+    return (rows[-1] if rows else blank), units
+
+
+def _heading(layout: Layout, line: str) -> list[str] | None:
+    """The line's cells, if it has a word for most columns."""
+    line = line.strip("\n ").lstrip("#%/ ") if line.lstrip().startswith(COMMENT_MARKS) else line
+    cells = layout.dialect.split(line)
+    if layout.dialect.delimiter == " " and len(cells) > layout.n_cells:
+        cells = re.findall(r"\S+(?: [(\[][^)\]]*[)\]])?", line)
+    words = [cell for cell in cells if cell and layout.dialect.number(cell) is None]
+    numbers = sum(map(bool, cells)) - len(words)
+    is_setting = numbers and len(words) == 1 and len({*cells[1:]} - {""}) == 1
+    if len(cells) <= layout.filled[-1] or is_setting or values_in_titles([line]):
+        return None
+    if 2 * (len(words) + numbers) < len(layout.filled) or not words:
+        return None
+    return [" ".join(cell.split()) for cell in cells] + [""] * (layout.n_cells - len(cells))
