@@ -3,7 +3,7 @@ defaults:
   - dataset: simulated
   - features: envelope
   - classifier: forest
-  - strategy: entropy
+  - strategy: coverage
   - split: bearing
   - protocol: learning_curve
   - experiment: null

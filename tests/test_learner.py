@@ -1,10 +1,20 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from sklearn.naive_bayes import GaussianNB
 from support import blobs, built, options
 
+from bearinglab.active import pool as pool_module
+from bearinglab.active.coverage import Coverage
 from bearinglab.active.learner import Learner
-from bearinglab.active.strategies import Entropy, Random
+from bearinglab.active.scikit_activeml import ScikitActiveMl
+from bearinglab.active.stopping import Budget, NoUncertainty, Settling, StablePredictions
+from bearinglab.active.strategies import Entropy, LeastConfidence, Margin, Random
+from bearinglab.active.units import WINDOWS_PER_UNIT, Units
+from bearinglab.classifiers.forest import RandomForest
+from bearinglab.classifiers.logistic import Logistic
+from bearinglab.domain.errors import BearingLabError
 
 
 @pytest.fixture(params=options("strategy"))
@@ -12,8 +22,8 @@ def strategy(request):
     return built("strategy", request.param)
 
 
-def taught(X, y, strategy, rows, seed=0):
-    learner = Learner(X, GaussianNB(), strategy, seed=seed)
+def taught(X, y, strategy, rows, seed=0, classifier=None):
+    learner = Learner(X, classifier or RandomForest(20), strategy, seed=seed)
     for row in rows:
         learner.tell(row, "abc"[y[row]])
     return learner
@@ -69,14 +79,134 @@ def test_columns_stay_aligned_when_a_new_class_turns_up():
 
 def test_entropy_asks_about_the_midpoint():
     X = np.array([[-2.0], [-1], [1], [2], [-0.5], [0], [3]])
-    (query,) = taught(X, [0, 0, 1, 1], Entropy(), range(4)).ask()
+    (query,) = taught(X, [0, 0, 1, 1], Entropy(), range(4), classifier=GaussianNB()).ask()
     assert query.window == 5
     assert query.score == pytest.approx(np.log(2))
 
 
-def test_a_batch_does_not_take_near_copies():
+@pytest.mark.parametrize("strategy", [Entropy(), Margin(), LeastConfidence(), Coverage()])
+def test_a_batch_does_not_take_near_copies(strategy):
     known = [[-2.0, -3], [-0.5, 3], [0.5, 3], [2, -3]]
     copies = [[0, 1e-4 * i] for i in range(10)]
     others = [[0.1, height] for height in (-4, -2, 2, 4)]
-    learner = taught(np.array(known + copies + others), [0, 0, 1, 1], Entropy(), range(4))
+    X = np.array(known + copies + others)
+    learner = taught(X, [0, 0, 1, 1], strategy, range(4), classifier=GaussianNB())
     assert sum(4 <= window < 14 for window in asked(learner, 5)) == 1
+
+
+def test_the_uncertainty_measures_differ_as_defined():
+    rows = np.array([[0.45, 0.45, 0.1, 0], [0.4, 0.3, 0.3, 0], [0.46, 0.18, 0.18, 0.18]])
+    picks = [kind().uncertainty(rows).argmax() for kind in (Margin, LeastConfidence, Entropy)]
+    assert picks == [0, 1, 2]
+
+
+def labels_found(X, y, strategy, answers):
+    learner = Learner(X, Logistic(), strategy)
+    for _ in range(answers):
+        (window,) = asked(learner, 1)
+        learner.tell(window, str(y[window]))
+    return len(learner.classes)
+
+
+def test_coverage_finds_one_class_with_each_answer():
+    X, y = blobs(n_classes=6, n_features=6, spread=0.2)
+    assert labels_found(X, y, Coverage(), 6) == 6
+
+
+def test_coverage_finds_rare_classes_in_a_pool_that_it_must_sample():
+    X, y = blobs(n_per_class=3000, spread=0.3)
+    rows = np.r_[:3000, 3000:3010, 6000:6010]
+    assert labels_found(X[rows], y[rows], Coverage(), 10) == 3
+    assert labels_found(X[rows], y[rows], Random(), 10) == 1
+
+
+def test_a_huge_pool_is_sampled_afresh_for_each_query(monkeypatch):
+    monkeypatch.setattr(pool_module, "MAX_CANDIDATES", 10)
+    pool, rng = Learner(blobs()[0], Logistic(), Margin()).pool, np.random.default_rng(0)
+    first, second = pool.candidates(rng), pool.candidates(rng)
+    assert len(first) == 10 and set(first) != set(second)
+    assert len(pool.candidates(rng, at_least=40)) == 40
+
+
+def test_one_answer_labels_a_whole_recording(strategy):
+    X, y = blobs()
+    units = np.arange(90) // 10
+    learner = Learner(X, RandomForest(20), strategy, classes=["0", "1", "2"], units=units)
+    seen = []
+    while batch := asked(learner, 2):
+        seen += units[batch].tolist()
+        for window in batch:
+            learner.tell(window, str(y[window]))
+    assert sorted(seen) == list(range(9))
+    assert learner.pool.labels.tolist() == y.tolist()
+
+
+@given(st.lists(st.integers(0, 3), min_size=1, max_size=120))
+def test_every_unit_has_a_bounded_number_of_its_own_windows(numbers):
+    given_units = np.array(numbers)
+    units = Units(given_units)
+    for window, unit in enumerate(numbers):
+        around = units.around(window)
+        assert set(given_units[around]) == {unit}
+        assert len(set(around)) == min(numbers.count(unit), WINDOWS_PER_UNIT)
+
+
+def test_skip_correct_and_forget():
+    learner = taught(*blobs(n_per_class=1), Random(), [0])
+    learner.skip(1)
+    assert asked(learner, 3) == [2]
+    learner.tell(0, "z")
+    assert learner.classes[learner.predict_proba(np.zeros((1, 4))).argmax()] == "z"
+    learner.forget(0)
+    learner.forget(1)
+    assert learner.pool.model is None
+    assert sorted(asked(learner, 3)) == [0, 1, 2]
+
+
+def test_only_the_wrong_answer_is_doubted():
+    X, y = blobs(spread=0.3)
+    learner = taught(X, y, Random(), range(0, 90, 5), classifier=Logistic())
+    assert learner.doubts() == []
+    learner.tell(35, "a")
+    assert [(each.window, each.suggested_label) for each in learner.doubts()] == [(35, "b")]
+
+
+def test_one_class_or_skipping_is_no_reason_to_stop():
+    X, y = blobs(spread=0.2)
+    learner, rules = taught(X, y, Random(), []), (StablePredictions(), NoUncertainty())
+    for row in range(10):
+        learner.tell(row, "a")
+        learner.settle()
+    assert not any(rule.reached(learner.history) for rule in rules)
+    learner.tell(30, "b")
+    for row in range(40, 50):
+        learner.skip(row)
+        learner.settle()
+    assert not any(rule.reached(learner.history) for rule in rules)
+
+
+def test_each_rule_stops_where_it_should():
+    changed, uncertain = [1, 0.3, 0, 0.2, 0, 0, 0], [1, 0.5, 0, 0, 0.1, 0, 0]
+    history = [Settling(n, *pair) for n, pair in enumerate(zip(changed, uncertain, strict=True), 1)]
+    rules = (Budget(5), StablePredictions(patience=3), NoUncertainty())
+    stops = [next(n for n in range(8) if rule.reached(history[:n])) for rule in rules]
+    assert stops == [5, 7, 4]
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["TypiClust", "Falcun", "MaxHerding", "Badge", "QueryByCommittee", "DiscriminativeAL"],
+)
+def test_scikit_activeml_strategies_plug_in(name):
+    X, y = blobs(n_per_class=10)
+    learner, seen = taught(X, y, ScikitActiveMl(name), []), []
+    for _ in range(3):
+        for window in asked(learner, 2):
+            seen.append(window)
+            learner.tell(window, "abc"[y[window]])
+    assert len(set(seen)) == 6
+
+
+def test_an_unknown_scikit_activeml_strategy_lists_the_known_ones():
+    with pytest.raises(BearingLabError, match="CoreSet"):
+        ScikitActiveMl("Coreset")

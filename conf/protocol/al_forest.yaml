@@ -4,3 +4,5 @@ defaults:
 
 initial_per_class: 10
 queries: 60
+targets: []
+stopping: null

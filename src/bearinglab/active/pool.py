@@ -63,6 +63,11 @@ class Pool:
         windows, size = np.flatnonzero(self.open), max(MAX_CANDIDATES, at_least)
         return np.sort(rng.choice(windows, size, replace=False)) if len(windows) > size else windows
 
+    def one_of_each(self, rng: np.random.Generator, at_least: int = 0) -> np.ndarray:
+        """The candidates, with one window at random for each unit."""
+        windows = self.candidates(rng, at_least)
+        return self.units.merged(windows, rng.random(len(windows)))[0] if self.units else windows
+
     def sample(self, size: int) -> np.ndarray:
         """Up to `size` windows that stand for the pool, labelled or not. Always the same ones."""
         windows = self.units.representatives if self.units else np.arange(len(self.labels))

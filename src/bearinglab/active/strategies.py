@@ -8,6 +8,7 @@ from scipy.special import entr
 
 from bearinglab.active.pool import Pool
 from bearinglab.active.selection import best_spread_out, highest
+from bearinglab.domain.errors import BearingLabError
 
 AT_RANDOM = "It was drawn at random."
 
@@ -24,7 +25,7 @@ class Strategy(ABC):
 
     @abstractmethod
     def scores(self, pool: Pool, candidates: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """One number per candidate window; the highest is asked first."""
+        """One number per candidate window; the highest is asked first, and NaN last."""
 
     def reason(self, pool: Pool, window: int) -> str:
         return f"The strategy {type(self).__name__} scores it highest."
@@ -32,8 +33,14 @@ class Strategy(ABC):
     def select(self, pool: Pool, count: int, rng: np.random.Generator) -> list[Query]:
         candidates = pool.candidates(rng, count)
         scores = np.asarray(self.scores(pool, candidates, rng), dtype=float)
+        if scores.shape != candidates.shape:
+            raise BearingLabError(
+                f"{type(self).__name__}.scores gave shape {scores.shape} for {len(candidates)} "
+                "candidates. It must return one number for each."
+            )
         if pool.units:
             candidates, scores = pool.units.merged(candidates, scores)
+        scores = np.nan_to_num(scores, nan=np.nanmin(scores, initial=0))
         picks = best_spread_out(scores, min(count, len(candidates)), pool, candidates, rng)
         return [
             Query(int(window), float(score), self.reason(pool, window))
@@ -49,9 +56,7 @@ class Random(Strategy):
 
     def select(self, pool: Pool, count: int, rng: np.random.Generator) -> list[Query]:
         # A baseline must stay purely random, so its batches are not spread out.
-        candidates = pool.candidates(rng, count)
-        if pool.units:
-            candidates, _ = pool.units.merged(candidates, self.scores(pool, candidates, rng))
+        candidates = pool.one_of_each(rng, count)
         scores = self.scores(pool, candidates, rng)
         picks = highest(scores, count)
         return [Query(int(candidates[pick]), float(scores[pick]), AT_RANDOM) for pick in picks]

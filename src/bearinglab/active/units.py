@@ -25,8 +25,9 @@ class Units:
         return self.representatives[self._bounds[unit] : self._bounds[unit + 1]]
 
     def merged(self, windows: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each unit's highest-scoring window, and the unit's mean score."""
+        """Each unit's highest-scoring window, and the mean of its scores that are not NaN."""
         order = np.lexsort((-scores, self.of[windows]))
         firsts = np.flatnonzero(np.diff(self.of[windows[order]], prepend=-1))
-        means = np.add.reduceat(scores[order], firsts) / np.diff(firsts, append=len(order))
-        return windows[order[firsts]], means
+        totals = np.add.reduceat(np.nan_to_num(scores[order]), firsts)
+        counts = np.add.reduceat(~np.isnan(scores[order]), firsts, dtype=int)
+        return windows[order[firsts]], totals / np.where(counts, counts, np.nan)

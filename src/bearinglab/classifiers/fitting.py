@@ -1,5 +1,6 @@
 """Using any scikit-learn classifier: checking, seeding, fitting and aligned probabilities."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,9 @@ from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.rows import Table
 
 ROWS_PER_BLOCK = 8192
+
+# Few labels of many classes are the point here, not a sign of a regression problem.
+warnings.filterwarnings("ignore", "The number of unique classes is greater than 50%")
 
 
 def check_classifier(classifier: Any) -> None:

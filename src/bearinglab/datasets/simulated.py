@@ -47,6 +47,7 @@ class Simulated:
 
     seed: int = 0
     bearings_per_class: int = 8
+    healthy_bearings: int | None = None
     speeds_rpm: Sequence[float] = (1500, 1800, 2100)
     severity: Sequence[float] = (0.3, 1.5)
     seconds: float = 4.0
@@ -55,6 +56,8 @@ class Simulated:
     def __post_init__(self) -> None:
         require_int("dataset.seed", self.seed, minimum=0)
         require_int("dataset.bearings_per_class", self.bearings_per_class)
+        if self.healthy_bearings is not None:
+            require_int("dataset.healthy_bearings", self.healthy_bearings)
         require_number("dataset.seconds", self.seconds, low=0.01, high=3601)
         require_number("dataset.rate_hz", self.rate_hz, low=1000, high=1e6, allow_low=True)
         if np.ndim(self.speeds_rpm) != 1 or np.shape(self.severity) != (2,):
@@ -67,7 +70,9 @@ class Simulated:
 
     def recordings(self) -> Iterator[Recording]:
         for kind, label in enumerate((HEALTHY, *FAULTS)):
-            for number in range(self.bearings_per_class):
+            for number in range(
+                (label == HEALTHY and self.healthy_bearings) or self.bearings_per_class
+            ):
                 rng = np.random.default_rng([self.seed, kind, number])
                 machine = Machine.draw(rng, self.severity)
                 bearing = f"simulated-{label}-{number}"

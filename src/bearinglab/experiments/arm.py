@@ -1,43 +1,72 @@
-"""One arm of one repeat: a learner, questioned and scored by a simulated labeller."""
+"""One arm of one repeat: a learner, questioned and scored against the true labels."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 import numpy as np
 
 from bearinglab.active.learner import Learner
-from bearinglab.domain.rows import Table
+from bearinglab.active.stopping import StoppingRule
+from bearinglab.domain.rows import Rows
 from bearinglab.domain.windows import Windows
 from bearinglab.evaluation.metrics import curve_scores
 from bearinglab.evaluation.splits import Fold
+
+
+class Answer(NamedTuple):
+    window: int
+    score: float  # NaN for an initial label
+    answer: str | None
 
 
 class Arm:
     """Holds the true labels, so that the learner does not have to."""
 
     def __init__(
-        self, learner: Learner, windows: Windows, fold: Fold, test_features: Table
+        self,
+        learner: Learner,
+        windows: Windows,
+        table: np.ndarray,
+        fold: Fold,
+        labeller: Callable[[int], str | None],
+        rules: Mapping[str, StoppingRule],
     ) -> None:
         self.learner = learner
-        self._windows, self._fold = windows, fold
-        self._test_features = test_features
-        self.answers: list[tuple[int, float]] = []
-        """Window and score of each query; NaN is the score of an initial label."""
+        self._windows, self._fold, self._labeller, self._rules = windows, fold, labeller, rules
+        self._test_features = Rows(table, fold.test)
+        self.answers: list[Answer] = []
         self.scores: list[dict[str, float]] = []
         """One entry per iteration."""
+        self.stops: dict[str, int] = {}
+        """The iteration at which each rule would have ended the labelling."""
 
     @property
     def truth(self) -> np.ndarray:
         return np.asarray(self._windows.label[self._fold.test])
 
-    def answer(self, position: int, score: float = np.nan) -> None:
-        window = int(self._fold.train[position])
-        self.learner.tell(position, self._windows.classes[self._windows.label[window]])
-        self.answers.append((window, score))
+    def start_with(self, positions: np.ndarray) -> None:
+        """Initial labels are always right."""
+        for position in positions:
+            code = self._windows.label[self._fold.train[position]]
+            self._record(position, np.nan, self._windows.classes[code])
 
     def advance_to(self, labels: int) -> None:
         """One iteration: ask until there are `labels` answers, then score on the test side."""
         if labels > len(self.answers):
-            for query in self.learner.ask(labels - len(self.answers)):
-                self.answer(query.window, query.score)
+            for position, score, _ in self.learner.ask(labels - len(self.answers)):
+                self._record(position, score, self._labeller(self._fold.train[position]))
+        if pending := [name for name in self._rules if name not in self.stops]:
+            self.learner.settle()
+            reached = [name for name in pending if self._rules[name].reached(self.learner.history)]
+            self.stops |= dict.fromkeys(reached, len(self.scores))
         self.scores.append(curve_scores(self.truth, self.test_probabilities()))
 
     def test_probabilities(self) -> np.ndarray:
         return self.learner.predict_proba(self._test_features)
+
+    def _record(self, position: int, score: float, answer: str | None) -> None:
+        if answer is None:
+            self.learner.skip(position)
+        else:
+            self.learner.tell(position, answer)
+        self.answers.append(Answer(int(self._fold.train[position]), score, answer))

@@ -1,5 +1,6 @@
 """The metrics, tables, figures and report of a learning curve."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -21,7 +22,15 @@ PREFIXES = {"active": "", "random": "random/", "naive_bayes": "naive_bayes/"}
 
 
 class CurveResults:
-    def __init__(self, job: Job, labels: list[int], repeats: list[dict[str, Arm]]) -> None:
+    def __init__(
+        self,
+        job: Job,
+        labels: list[int],
+        repeats: list[dict[str, Arm]],
+        targets: Iterable[float],
+        rules: list[str],
+    ) -> None:
+        self._targets, self._rules = list(targets), rules
         self.job, self.labels, self.repeats = job, labels, repeats
         self._estimates: dict[tuple[str, str, int], Estimate] = {}
 
@@ -43,13 +52,31 @@ class CurveResults:
         """Active minus random, paired by repeat and averaged over every queried iteration."""
         difference = self._scores("active", metric) - self._scores("random", metric)
         # Both arms share the initial set, whose labels have no score.
-        first = int(np.isnan(self.repeats[0]["active"].answers[0][1]))
+        first = int(np.isnan(self.repeats[0]["active"].answers[0].score))
         return Estimate.of(difference[:, first:].mean(axis=1), lowest=-1)
+
+    def labels_to(self, arm: str, target: float) -> int | None:
+        """Where the mean accuracy first reaches `target`."""
+        enough = (n for n in self.labels if self.estimate(arm, "accuracy", n).mean >= target - 1e-9)
+        return next(enough, None)
+
+    def stop(self, rule: str) -> dict[str, Estimate]:
+        """What ending by this rule would have saved and cost. If it never does, the budget ends."""
+        iterations = [arms["active"].stops.get(rule, -1) for arms in self.repeats]
+        accuracy = self._scores("active", "accuracy")
+        at_stop = accuracy[np.arange(len(accuracy)), iterations]
+        return {
+            "labels": Estimate.of(np.array(self.labels)[iterations], highest=np.inf),
+            "accuracy": Estimate.of(at_stop),
+            "accuracy_given_up": Estimate.of(accuracy[:, -1] - at_stop, lowest=-1),
+        }
 
     def whole_curve_metrics(self) -> dict[str, float]:
         metrics: dict[str, float] = {}
         for metric in CURVE_METRICS:
             metrics |= self.gain(metric).metrics(f"gain/{metric}")
+        for rule in self._rules:
+            metrics |= Estimate.as_metrics(self.stop(rule), f"stop/{rule}/")
         classes = self.job.windows.classes
         for name, prefix in PREFIXES.items():
             arms = [each[name] for each in self.repeats]
@@ -59,10 +86,14 @@ class CurveResults:
             metrics |= Estimate.as_metrics(
                 {m: e for m, e in final.items() if m not in CURVE_METRICS}, prefix
             )
+            for target in self._targets:
+                if needed := self.labels_to(name, target):
+                    metrics[f"{prefix}labels_to_{100 * target:g}"] = needed
         return metrics
 
     def outcome(self) -> Outcome:
         first = self.repeats[0]["active"]
+        pool, extractor = first.learner.pool, self.job.experiment.features
         return Outcome(
             report=self._report(),
             tables={
@@ -81,12 +112,9 @@ class CurveResults:
                 "predictions": self._predictions(first),
             },
             figures=self._figures(),
-            model=FaultModel.trained_on(
-                self.job.windows,
-                self.job.experiment.features,
-                first.learner.pool.model,
-                first.learner.pool.features,
-            ),
+            model=None
+            if pool.model is None
+            else FaultModel.trained_on(self.job.windows, extractor, pool.model, pool.features),
         )
 
     def _scores(self, arm: str, metric: str) -> np.ndarray:
@@ -97,7 +125,18 @@ class CurveResults:
         last = self.labels[-1]
         rows = [[arm, *(self.estimate(arm, m, last) for m in CURVE_METRICS)] for arm in PREFIXES]
         rows.append(["mean gain over random", *(f"{self.gain(m):+.3f}" for m in CURVE_METRICS)])
-        return text_table([f"{last} labels, {len(self.repeats)} repeats", *CURVE_METRICS], rows)
+        header = [f"{last} labels, mean of {len(self.repeats)}", *CURVE_METRICS]
+        lines = [text_table(header, rows), ""]
+        for target in self._targets:
+            needed = (f"{arm} {self.labels_to(arm, target) or f'over {last}'}" for arm in PREFIXES)
+            lines.append(f"Labels to {100 * target:g}% accuracy: {', '.join(needed)}.")
+        for rule in self._rules:
+            stop = self.stop(rule)
+            lines.append(
+                f"Stopping rule {rule}: {stop['labels'].mean:.0f} labels, "
+                f"accuracy given up {stop['accuracy_given_up']:+.3f}."
+            )
+        return "\n".join(lines).rstrip()
 
     def curves(self) -> pd.DataFrame:
         return pd.DataFrame(
@@ -110,12 +149,12 @@ class CurveResults:
     def _queries(self) -> pd.DataFrame:
         queries = pd.DataFrame(
             [
-                (name, repeat, labels, window, score)
+                (name, repeat, labels, *answer)
                 for name in PREFIXES
                 for repeat, arms in enumerate(self.repeats)
-                for labels, (window, score) in enumerate(arms[name].answers, start=1)
+                for labels, answer in enumerate(arms[name].answers, start=1)
             ],
-            columns=["arm", "repeat", "labels", "window", "score"],
+            columns=["arm", "repeat", "labels", "window", "score", "answer"],
         )
         return queries.join(_origins(self.job.windows, queries["window"].to_numpy()))
 

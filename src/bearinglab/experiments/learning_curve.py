@@ -1,6 +1,6 @@
 """Active learning against random selection and Naive Bayes, label by label."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -10,16 +10,18 @@ from typing import Any
 import numpy as np
 
 from bearinglab.active.learner import Learner
+from bearinglab.active.stopping import StoppingRule
 from bearinglab.active.strategies import Random
 from bearinglab.classifiers.fitting import check_classifier
 from bearinglab.classifiers.gaussian_nb import GaussianNaiveBayes
-from bearinglab.domain.errors import BearingLabError, require_int
+from bearinglab.domain.errors import BearingLabError, require_int, require_number
 from bearinglab.domain.progress import progress
 from bearinglab.domain.rows import Rows
 from bearinglab.evaluation.splits import Fold
 from bearinglab.experiments.arm import Arm
 from bearinglab.experiments.curve_results import CurveResults
 from bearinglab.experiments.definition import Job, LogSteps, Outcome, Protocol
+from bearinglab.experiments.labeller import Labeller
 from bearinglab.reports.tables import write_csv
 
 ITERATIONS_PER_LOG = 10
@@ -30,35 +32,43 @@ class LearningCurve(Protocol):
     initial_per_class: int = 2
     queries: int = 40
     batch_size: int = 1
+    labeller: Labeller = field(default_factory=Labeller)
+    stopping: Mapping[str, StoppingRule] | None = None
+    targets: Sequence[float] = ()
     baseline: Any = field(default_factory=GaussianNaiveBayes)
 
     def __post_init__(self) -> None:
         require_int("protocol.initial_per_class", self.initial_per_class, minimum=0)
         require_int("protocol.queries", self.queries)
         require_int("protocol.batch_size", self.batch_size)
+        for target in np.ravel(self.targets):
+            require_number("An entry of protocol.targets (a fraction)", target, high=1 + 1e-9)
         check_classifier(self.baseline)
 
     def check(self, job: Job) -> None:
-        classes = job.windows.classes
+        classes, unit = job.windows.classes, self.labeller.unit
         initial = self.initial_per_class * len(classes)
         for fold in job.folds:
-            sizes = np.bincount(job.windows.label[fold.train], minlength=len(classes))
+            labels = job.windows.label[fold.train[self._askable(job, fold)]]
+            sizes = np.bincount(labels, minlength=len(classes))
             if sizes.min() < self.initial_per_class:
                 raise BearingLabError(
                     f"protocol.initial_per_class is {self.initial_per_class}, but the pool has "
-                    f"{sizes.min()} windows of class {classes[sizes.argmin()]}. Lower it."
+                    f"{sizes.min()} {unit}s of class {classes[sizes.argmin()]}. Lower it."
                 )
-            if initial + self.queries > len(fold.train):
+            if initial + self.queries > len(labels):
                 raise BearingLabError(
                     f"The budget of {self.queries} queries is larger than the pool, which has "
-                    f"{len(fold.train) - initial} windows after the {initial} initial labels. "
+                    f"{len(labels) - initial} {unit}s after the {initial} initial labels. "
                     "Lower protocol.queries or add recordings."
                 )
 
     def run(self, job: Job, log: LogSteps) -> Outcome:
         table = job.table(job.experiment.features)
         repeats = [self._arms(job, table, fold, repeat) for repeat, fold in enumerate(job.folds)]
-        results = CurveResults(job, self._label_counts(job), repeats)
+        results = CurveResults(
+            job, self._label_counts(job), repeats, np.ravel(self.targets), list(self.stopping or {})
+        )
         try:
             self._trace(job, results, log)
         except BaseException:
@@ -69,9 +79,14 @@ class LearningCurve(Protocol):
 
     def score(self, job: Job, table: np.ndarray, fold: Fold, repeat: int) -> Mapping[str, float]:
         """The active arm's mean over the whole curve."""
+        arm = self.active_arm(job, table, fold, repeat)
+        return {name: float(np.mean([each[name] for each in arm.scores])) for name in arm.scores[0]}
+
+    def active_arm(self, job: Job, table: np.ndarray, fold: Fold, repeat: int) -> Arm:
+        """One repeat run to its budget, without the baselines."""
         arm = self._arms(job, table, fold, repeat)["active"]
         _advance(arm, self._label_counts(job))
-        return {name: float(np.mean([each[name] for each in arm.scores])) for name in arm.scores[0]}
+        return arm
 
     def _trace(self, job: Job, results: CurveResults, log: LogSteps) -> None:
         arms = [arm for repeat in results.repeats for arm in repeat.values()]
@@ -92,14 +107,20 @@ class LearningCurve(Protocol):
         last = initial + self.queries
         return [count for count in (*range(initial, last, self.batch_size), last) if count]
 
+    def _askable(self, job: Job, fold: Fold) -> np.ndarray:
+        """One position in the pool for each possible answer."""
+        return np.unique(self.labeller.units(job.windows, fold.train), return_index=True)[1]
+
     def _arms(self, job: Job, table: np.ndarray, fold: Fold, repeat: int) -> dict[str, Arm]:
         experiment, seed = job.experiment, job.seed(repeat)
-        rng, labels = np.random.default_rng([seed, 0, 1]), job.windows.label[fold.train]
+        windows, askable = job.windows, self._askable(job, fold)
+        rng, labels = np.random.default_rng([seed, 0, 1]), windows.label[fold.train[askable]]
         initial = [
-            rng.permutation(np.flatnonzero(labels == code))[: self.initial_per_class]
+            rng.permutation(askable[labels == code])[: self.initial_per_class]
             for code in range(len(job.windows.classes))
         ]
-        pool, test = Rows(table, fold.train), Rows(table, fold.test)
+        units = windows.recording[fold.train] if self.labeller.unit == "recording" else None
+        labeller = partial(self.labeller.answer, windows, seed=seed)
         # One seed gives the last two arms the very same labels.
         parts = {
             "active": (experiment.classifier, experiment.strategy),
@@ -109,16 +130,17 @@ class LearningCurve(Protocol):
         arms = {}
         for name, (classifier, strategy) in parts.items():
             learner = Learner(
-                pool,
+                Rows(table, fold.train),
                 classifier,
                 strategy,
                 seed=seed,
-                classes=job.windows.classes,
-                bearings=Rows(job.windows.bearing, fold.train),
+                classes=windows.classes,
+                bearings=Rows(windows.bearing, fold.train),
+                units=units,
             )
-            arms[name] = Arm(learner, job.windows, fold, test)
-            for position in np.concatenate(initial):
-                arms[name].answer(position)
+            rules = (name == "active" and self.stopping) or {}
+            arms[name] = Arm(learner, windows, table, fold, labeller, rules)
+            arms[name].start_with(np.concatenate(initial))
         return arms
 
 

@@ -1,0 +1,2 @@
+_target_: bearinglab.active.committee.VoteDisagreement
+members: 7
