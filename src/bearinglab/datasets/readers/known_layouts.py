@@ -12,7 +12,9 @@ _CWRU_SIGNAL = re.compile(r"X(\d+)_(?:DE|FE|BA)_time")
 def matlab_source(variables: Variables) -> Source:
     _add_mfpt_speed(variables)
     records = {
-        name: match[1] for name in variables.matrices if (match := _CWRU_SIGNAL.fullmatch(name[0]))
+        name: match[1]
+        for name in variables.matrices
+        if (match := _CWRU_SIGNAL.fullmatch(".".join(name)))
     }
     if not records:
         return variables.source()

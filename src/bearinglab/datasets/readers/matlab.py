@@ -2,26 +2,39 @@
 
 import warnings
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
 from scipy.io import loadmat
+from scipy.io.matlab import matfile_version
 
 from bearinglab.datasets.readers.arrays import Name, Variables
 from bearinglab.datasets.readers.known_layouts import matlab_source
-from bearinglab.datasets.readers.source import Source
+from bearinglab.datasets.readers.matlab_stream import add_array, list_variables
+from bearinglab.datasets.readers.source import Source, require_size
+
+LOAD_WHOLE_BYTES = 200 * 10**6
+"""Files that hold more than this are streamed."""
 
 
 @contextmanager
 def open_file(path: Path) -> Iterator[Source]:
     variables = Variables(path)
-    with ExitStack() as stack:
-        with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
-            contents = loadmat(file)
-        for name, value in contents.items():
-            if not name.startswith("__"):
-                _walk(variables, (name,), value)
+    with path.open("rb") as file:
+        is_v4 = matfile_version(file)[0] == 0
+        if is_v4:
+            require_size(path, LOAD_WHOLE_BYTES, "a MATLAB v4 file")
+        stored = [] if is_v4 else list(list_variables(path, file))
+        if sum(variable.n_bytes for variable in stored) > LOAD_WHOLE_BYTES:
+            for variable in stored:
+                add_array(variables, variable, variable.open())
+        else:
+            with warnings.catch_warnings(action="ignore"):
+                contents = loadmat(file)
+            for name, value in contents.items():
+                if not name.startswith("__"):
+                    _walk(variables, (name,), value)
         yield matlab_source(variables)
 
 

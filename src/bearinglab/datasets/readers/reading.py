@@ -125,7 +125,7 @@ def _stream(
             count += len(samples)
             if count > MAX_SAMPLES:
                 raise too_long(path, max(count, expected))
-            if timing and len(samples):
+            if timing and len(stamps[0]):
                 timing.add(stamps)
             if bar is not None:
                 bar.update(len(samples))

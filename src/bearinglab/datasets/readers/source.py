@@ -63,3 +63,12 @@ def too_long(path: Path, n_samples: int) -> BearingLabError:
 
 def truncated(path: Path, evidence: str) -> BearingLabError:
     return BearingLabError(f"{path} is truncated: {evidence}. Copy or export it again.")
+
+
+def require_size(path: Path, max_bytes: int, kind: str) -> None:
+    """For the formats that can only be loaded whole."""
+    if (size := path.stat().st_size) > max_bytes:
+        raise BearingLabError(
+            f"{path} has {size / 1e6:,.0f} MB, and the limit for {kind} is {max_bytes / 1e6:,.0f} "
+            "MB. Split it, or save it as WAV, NPY or Parquet."
+        )

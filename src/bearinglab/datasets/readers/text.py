@@ -8,12 +8,15 @@ import numpy as np
 from charset_normalizer import from_bytes
 
 from bearinglab.datasets.readers import labview
-from bearinglab.datasets.readers.source import HEAD_ROWS, Column, Role, Source
+from bearinglab.datasets.readers.arrays import Variables
+from bearinglab.datasets.readers.source import HEAD_ROWS, Column, Role, Source, require_size
 from bearinglab.datasets.readers.stated import stated_rate, stated_rpm, values_in_titles
+from bearinglab.datasets.readers.text_cells import Dialect, sideways_dialect
 from bearinglab.datasets.readers.text_layout import Layout, find_layout, names_and_units
-from bearinglab.datasets.readers.text_rows import RowReader
+from bearinglab.datasets.readers.text_rows import RowReader, parse_clean
 from bearinglab.domain.errors import BearingLabError
 
+MAX_SIDEWAYS_BYTES = 50 * 10**6
 _HEAD_BYTES = 2**16
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "gb18030"]
 
@@ -34,12 +37,16 @@ def open_file(path: Path) -> Iterator[Source]:
     lines = str(decoded).replace("\r\n", "\n").replace("\r", "\n").split("\n")
     if size > _HEAD_BYTES and len(lines) > 1:
         lines.pop()
-    layout = find_layout(path, lines)
+    is_labview = labview.is_labview(lines)
+    if not is_labview and (dialect := sideways_dialect(lines)):
+        yield _sideways_source(path, dialect, decoded.encoding)
+        return
+    layout = labview.find_layout(path, lines) if is_labview else find_layout(path, lines)
     columns = _columns(layout, lines[len(layout.titles) :][:HEAD_ROWS])
-    if labview.is_labview(lines):
+    if is_labview:
         labview.describe(layout, columns)
 
-    def blocks(positions: Sequence[int]) -> Iterator[list[np.ndarray]]:
+    def blocks(positions: Sequence[int]) -> Iterator[Sequence[np.ndarray]]:
         with path.open(encoding=decoded.encoding, errors="replace") as file:
             yield from RowReader(path, layout, positions).blocks(file)
 
@@ -50,16 +57,36 @@ def _columns(layout: Layout, lines: list[str]) -> list[Column]:
     stated = values_in_titles(layout.titles)
     rate, shaft_rpm = stated_rate(stated), stated_rpm(stated)
     names, units = names_and_units(layout)
-    rows = [layout.dialect.split(line) for line in lines]
+    heads = dict(zip(layout.filled, _heads(layout, lines), strict=True))
     columns = []
     for position in range(layout.n_cells):
-        values = [layout.value(row, position) for row in rows] if position in layout.filled else []
-        column = Column(names[position], np.array(values, float), None, unit=units[position])
-        column.rate, column.shaft_rpm = rate, shaft_rpm
-        column.head = column.head[np.isfinite(column.head)]
+        column = Column(names[position], heads.get(position, np.empty(0)), None)
+        column.unit, column.rate, column.shaft_rpm = units[position], rate, shaft_rpm
         if position in layout.clocks:
             column.role, column.unit = Role.TIME, "s"
         elif position not in layout.numbers:
             column.role = Role.TEXT
         columns.append(column)
     return columns
+
+
+def _heads(layout: Layout, lines: list[str]) -> list[np.ndarray]:
+    """The first values of the filled columns. Odd cells are skipped: reading reports them."""
+    if heads := parse_clean(layout, layout.filled, "\n".join(lines[1:]).encode()):
+        return heads
+    rows = [layout.dialect.split(line) for line in lines]
+    heads = [np.array([layout.value(row, p) for row in rows], float) for p in layout.filled]
+    return [head[np.isfinite(head)] for head in heads]
+
+
+def _sideways_source(path: Path, dialect: Dialect, encoding: str) -> Source:
+    """One long line per channel, as MATLAB writes a row vector."""
+    require_size(path, MAX_SIDEWAYS_BYTES, "text with one line per channel")
+    with path.open(encoding=encoding) as file:
+        lines = [
+            line.lstrip("\ufeff").rstrip(f"\n {dialect.delimiter}").replace(dialect.decimal, ".")
+            for line in file
+        ]
+    variables = Variables(path)
+    variables.add((), np.loadtxt(lines, delimiter=dialect.delimiter.strip(" ") or None))
+    return variables.source()

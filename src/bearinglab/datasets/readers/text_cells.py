@@ -9,6 +9,7 @@ CLOCK = r"(?:(?P<h>\d+):)?(?P<m>\d+):(?P<s>\d\d(?:[.,]\d+)?)"
 """The time of day is all that a rate needs, so the order of day and month never matters."""
 
 COMMENT_MARKS = ("#", "%", "//")
+_SHORTEST_SIDEWAYS = 32
 _CLOCK = re.compile(rf"(?:[\d./-]+[ T_])?{CLOCK} ?(?:[AP]M|Z|UTC|[+-]\d\d:?\d\d)?", re.I)
 _NUMBER = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?", re.I)
 _SPLIT_NUMBER = re.compile(r"[+-]?\d+(,\d+(e[+-]?\d+)?)?", re.I)
@@ -64,6 +65,16 @@ def sniff_dialect(rows: Sequence[str], everything: Sequence[str]) -> Dialect:
     numbers = [cell for cell in cells_of(delimiter) if _NUMBER.fullmatch(cell)]
     commas, points = (sum(mark in cell for cell in numbers) for mark in ",.")
     return Dialect(delimiter, "," if commas > points else ".")
+
+
+def sideways_dialect(lines: Sequence[str]) -> Dialect | None:
+    """The dialect, if the text is a few lines that each hold a whole signal."""
+    if len(lines) > 2 * _SHORTEST_SIDEWAYS or not (rows := [n[:2000] for n in lines if n.strip()]):
+        return None
+    dialect = sniff_dialect(rows[:1], [])
+    cells = dialect.split(rows[0])[:-1]
+    is_long = len(cells) >= _SHORTEST_SIDEWAYS and len(dialect.split(lines[0])) > 4 * len(rows)
+    return dialect if is_long and all(map(_NUMBER.fullmatch, cells[:-1])) else None
 
 
 def _is_one_column(rows: Sequence[str], everything: Sequence[str]) -> bool:

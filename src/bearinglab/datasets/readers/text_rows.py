@@ -9,9 +9,10 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
+from bearinglab.datasets.readers.arrow_values import as_floats
 from bearinglab.datasets.readers.labview import SEGMENT_KEYS
 from bearinglab.datasets.readers.source import truncated
-from bearinglab.datasets.readers.text_cells import CLOCK, COMMENT_MARKS
+from bearinglab.datasets.readers.text_cells import COMMENT_MARKS
 from bearinglab.datasets.readers.text_layout import Layout
 from bearinglab.domain.errors import BearingLabError
 
@@ -34,9 +35,11 @@ class RowReader:
         """A line without a sample is a fault only if more samples follow."""
         self._footer_lines = 0
 
-    def blocks(self, file: IO[str]) -> Iterator[list[np.ndarray]]:
+    def blocks(self, file: IO[str]) -> Iterator[Sequence[np.ndarray]]:
         for _ in self._layout.titles:
             file.readline()
+        # Loggers often add values to the first row alone.
+        yield from self._by_line(file.readline(_LONGEST_LINE))
         while text := file.read(BLOCK_CHARS) + file.readline(_LONGEST_LINE):
             # The ends go line by line: a row of totals may look clean in the wanted column.
             cut = len(text)
@@ -54,7 +57,7 @@ class RowReader:
         n_lines = int(np.count_nonzero(np.frombuffer(data, np.uint8) == 10))
         if n_lines <= _FEW_LINES:
             yield from self._by_line(text)
-        elif (columns := self._by_arrow(data)) is not None:
+        elif (columns := parse_clean(self._layout, self._positions, data)) is not None:
             if len(columns[0]):
                 self._accept_samples()
                 yield columns
@@ -63,34 +66,6 @@ class RowReader:
             middle = text.rfind("\n", 0, len(text) // 2) + 1 or text.find("\n") + 1
             yield from self._parse(text[:middle])
             yield from self._parse(text[middle:])
-
-    def _by_arrow(self, data: bytes) -> list[np.ndarray] | None:
-        layout = self._layout
-        if b"#" in data or b"%" in data:  # A row that is commented out may still parse.
-            return None
-        types = {
-            str(p): pa.string() if p in layout.clocks else pa.float64() for p in self._positions
-        }
-        try:
-            table = csv.read_csv(
-                pa.py_buffer(_single_spaced(data) if layout.dialect.delimiter == " " else data),
-                csv.ReadOptions(
-                    column_names=[str(p) for p in range(layout.n_cells)],
-                    block_size=2**19,
-                    use_threads=len(data) > 2**20,
-                ),
-                csv.ParseOptions(delimiter=layout.dialect.delimiter),
-                csv.ConvertOptions(
-                    column_types=types,
-                    include_columns=list(types),
-                    decimal_point=layout.dialect.decimal,
-                    null_values=[],
-                ),
-            )
-            columns = [_as_numbers(table[str(position)]) for position in self._positions]
-        except pa.ArrowInvalid:
-            return None
-        return columns if all(np.isfinite(column).all() for column in columns) else None
 
     def _by_line(self, text: str) -> Iterator[Sequence[np.ndarray]]:
         rows = []
@@ -147,18 +122,31 @@ class RowReader:
         )
 
 
-def _as_numbers(column: pa.ChunkedArray) -> np.ndarray:
-    if column.type == pa.float64():
-        # Arrow's own to_numpy imports pandas, which takes longer than reading most files.
-        return np.from_dlpack(column.combine_chunks())
-    import pyarrow.compute as pc
-
-    parts = pc.extract_regex(pc.replace_substring(column, ",", "."), CLOCK)
-    hours, minutes, seconds = (
-        pc.utf8_lpad(pc.struct_field(parts, name), 1, "0").cast(pa.float64()).to_numpy()
-        for name in "hms"
-    )
-    return 3600 * hours + 60 * minutes + seconds
+def parse_clean(layout: Layout, positions: Sequence[int], data: bytes) -> list[np.ndarray] | None:
+    """The columns, or None if any line is odd."""
+    if b"#" in data or b"%" in data:  # A row that is commented out may still parse.
+        return None
+    types = {str(p): pa.string() if p in layout.clocks else pa.float64() for p in positions}
+    try:
+        table = csv.read_csv(
+            pa.py_buffer(_single_spaced(data) if layout.dialect.delimiter == " " else data),
+            csv.ReadOptions(
+                column_names=[str(p) for p in range(layout.n_cells)],
+                block_size=2**19,
+                use_threads=len(data) > 2**20,
+            ),
+            csv.ParseOptions(delimiter=layout.dialect.delimiter),
+            csv.ConvertOptions(
+                column_types=types,
+                include_columns=list(types),
+                decimal_point=layout.dialect.decimal,
+                null_values=[],
+            ),
+        )
+        columns = [as_floats(table[str(position)]) for position in positions]
+    except pa.ArrowInvalid:
+        return None
+    return columns if all(np.isfinite(column).all() for column in columns) else None
 
 
 def _single_spaced(data: bytes) -> np.ndarray:

@@ -1,0 +1,71 @@
+"""Universal files: the time responses in data sets 58 and 58b."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyuff
+
+from bearinglab.datasets.readers.arrays import sliced, source_of
+from bearinglab.datasets.readers.rates import rate_from_step
+from bearinglab.datasets.readers.source import (
+    HEAD_ROWS,
+    Column,
+    Role,
+    Source,
+    require_size,
+    truncated,
+)
+from bearinglab.domain.errors import BearingLabError
+
+MAX_BYTES = 100 * 10**6
+_GENERAL, _TIME_RESPONSE = 0, 1
+_UNKNOWN_AXIS, _TIME_AXIS = 0, 17
+
+
+@contextmanager
+def open_file(path: Path) -> Iterator[Source]:
+    require_size(path, MAX_BYTES, "a UFF file")
+    if not re.search(rb" {4}-1\s*$", path.read_bytes()[-512:]):
+        raise truncated(path, "its last data set does not end")
+    file = pyuff.UFF(str(path))
+    functions = [file.read_sets(n) for n, kind in enumerate(file.get_set_types()) if kind == 58]
+    columns, series = [], []
+    for function in filter(_is_time_response, functions):
+        samples = np.asarray(function["data"])
+        if len(samples) < function["num_pts"]:
+            raise truncated(path, f"it has {len(samples):,} of {function['num_pts']:,} samples")
+        samples = samples[: function["num_pts"]]  # Some writers pad the last line with zeros.
+        column = Column(_name(function), samples[:HEAD_ROWS], len(samples), Role.VIBRATION)
+        if not function["abscissa_spacing"]:
+            times = np.asarray(function["x"])[: len(samples)]
+            columns.append(Column("time", times[:HEAD_ROWS], len(times), Role.TIME, unit="s"))
+            series.append(times)
+        elif function["abscissa_inc"] > 0:
+            column.rate = rate_from_step(f"{function['abscissa_inc']:.5e}")
+        columns.append(column)
+        series.append(samples)
+    if not columns:
+        raise BearingLabError(
+            f"{path} holds no time response (data set 58). Export the time signal, not a spectrum."
+        )
+    yield source_of(columns, [partial(sliced(values).read, 0) for values in series])
+
+
+def _is_time_response(function: dict[str, Any]) -> bool:
+    return (
+        function["func_type"] in (_GENERAL, _TIME_RESPONSE)
+        and function["abscissa_spec_data_type"] in (_UNKNOWN_AXIS, _TIME_AXIS)
+        and np.isrealobj(function["data"])
+    )
+
+
+def _name(function: dict[str, Any]) -> str:
+    title = function["id1"].strip()
+    if title.upper() not in ("", "NONE"):
+        return title
+    return f"node {function['rsp_node']} direction {function['rsp_dir']}"
