@@ -1,0 +1,141 @@
+"""`bearinglab label`."""
+
+import argparse
+import sys
+import threading
+import webbrowser
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from bearinglab.cli.signal_options import add_signal_options, signal_settings
+
+if TYPE_CHECKING:
+    from bearinglab.campaign.export import Exported
+    from bearinglab.campaign.session import Session
+
+WORK_FOLDER = ".bearinglab"
+PRINTED_NOTICES = 10
+
+
+def label(arguments: list[str]) -> None:
+    options = _parser().parse_intermixed_args(arguments)
+    signal = signal_settings(options)
+
+    from bearinglab.campaign.collection import collect
+    from bearinglab.campaign.export import export, require_own_folder
+    from bearinglab.campaign.ledger import Ledger, class_name
+    from bearinglab.campaign.log import LabelLog
+    from bearinglab.campaign.session import Session
+    from bearinglab.campaign.tracker import tracked_session
+    from bearinglab.cli.label_settings import LabelSettings
+    from bearinglab.datasets.files import Files
+    from bearinglab.web.app import create_app
+    from bearinglab.web.server import listen, serve, url_of
+
+    classes = [class_name(name) for name in options.classes.split(",") if name.strip()]
+    settings, files = LabelSettings(options.overrides), Files(options.source, **signal)
+    entries = [replace(e, label=None) if options.ignore_labels else e for e in files.entries()]
+    beside = files.path if files.path.is_dir() else files.path.parent
+    folder = (options.work_dir or beside / WORK_FOLDER).absolute()
+    require_own_folder(folder, files.manifest)
+    with ExitStack() as stack:
+        ledger = Ledger(stack.enter_context(closing(LabelLog(folder))))
+        listener = None if options.export else stack.enter_context(listen(options.port))
+        collection = collect(entries, settings.recipe, ledger.digests())
+        session = Session(collection, settings.method, ledger, classes)
+        notices = _notices(session, from_folders=files.manifest is None)
+        _warn(notices)
+        if listener is None:
+            _report(export(session, folder))
+            return
+        provenance = settings.provenance(collection)
+        params = {**provenance.params, "source": files.path}
+        tracker = stack.enter_context(
+            tracked_session(session, f"label {files.path.name}", params, provenance.tags())
+        )
+        exporting = threading.Lock()
+
+        def export_and_log() -> "Exported":
+            with exporting:
+                exported = export(session, folder)
+                tracker.log_export(exported)
+                return exported
+
+        app = create_app(
+            session, files.path.name, export_and_log, lambda: notices + tracker.notices
+        )
+        url = url_of(listener)
+        print(f"{len(collection.entries)} recordings, {len(session.labels)} labelled.")
+        print(f"Answers are saved in {folder}")
+        print(f"Label at {url} and press Ctrl-C here when you are done.", flush=True)
+        if not options.no_browser:
+            threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+        serve(app, listener)
+        _report(export_and_log())
+    _warn(tracker.notices)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "bearinglab label", description="Label recordings on a local page, the most useful first."
+    )
+    parser.add_argument("source", metavar="SOURCE", help="a folder of recordings, or a manifest")
+    parser.add_argument(
+        "overrides",
+        nargs="*",
+        default=[],
+        metavar="KEY=VALUE",
+        help="as for `run`: features, classifier, strategy, window, seed",
+    )
+    add_signal_options(parser)
+    parser.add_argument(
+        "--classes",
+        default="",
+        metavar="A,B",
+        help="default: the source's labels, or healthy,inner,outer,ball",
+    )
+    parser.add_argument(
+        "--ignore-labels",
+        action="store_true",
+        help="the source's subfolders or labels do not count",
+    )
+    parser.add_argument(
+        "--work-dir",
+        type=Path,
+        metavar="FOLDER",
+        help=f"for the answers and the exports; default: {WORK_FOLDER} in the source's folder",
+    )
+    parser.add_argument("--port", type=int, metavar="N", help="default: 8765, or a free one")
+    parser.add_argument("--no-browser", action="store_true", help="only print the address")
+    parser.add_argument("--export", action="store_true", help="write the exports; open no page")
+    return parser
+
+
+def _notices(session: "Session", from_folders: bool) -> list[str]:
+    notices = []
+    if from_folders and (count := sum(bool(entry.label) for entry in session.collection.entries)):
+        notices.append(
+            f"Subfolder names count as the labels of {count} recordings. "
+            "If they are not classes, start with --ignore-labels."
+        )
+    if absent := session.absent():
+        others = f" and {len(absent) - 1} more" if absent[1:] else ""
+        notices.append(
+            f"The answers about {absent[0].name}{others} are kept but not used: the source has "
+            "no recording with those samples. Check --channel, and whether files were changed."
+        )
+    return notices + session.collection.notices
+
+
+def _warn(notices: list[str]) -> None:
+    for notice in notices[:PRINTED_NOTICES]:
+        print(notice, file=sys.stderr)
+    if hidden := notices[PRINTED_NOTICES:]:
+        print(f"The page lists {len(hidden)} more such notices.", file=sys.stderr)
+
+
+def _report(exported: "Exported") -> None:
+    for name, value in exported.lines().items():
+        print(f"{name}: {value}")

@@ -1,0 +1,69 @@
+"""The part of conf/config.yaml that labelling uses."""
+
+from typing import Any
+
+import joblib
+from omegaconf import DictConfig, OmegaConf
+
+from bearinglab.active.strategies import Strategy
+from bearinglab.campaign.assessment import Method
+from bearinglab.campaign.collection import Collection, Recipe
+from bearinglab.classifiers.fitting import check_classifier
+from bearinglab.cli.build import _flattened, build_part
+from bearinglab.cli.hydra_app import CONFIG_ERRORS, composed
+from bearinglab.domain.errors import BearingLabError, require_choice, require_int
+from bearinglab.experiments.provenance import Provenance
+from bearinglab.features.base import Extractor
+
+KEYS = ["features", "classifier", "strategy", "window", "seed", "workers", "feature_cache"]
+
+
+class LabelSettings:
+    def __init__(self, overrides: list[str]) -> None:
+        keys = [override.split("=")[0].lstrip("+~") for override in overrides]
+        for override, key in zip(overrides, keys, strict=True):
+            if "=" not in override:
+                raise BearingLabError(f"{override} is not KEY=VALUE. Give one folder or manifest.")
+            require_choice("The key", key.split(".")[0], KEYS)
+        self._config = config = _compose(overrides)
+        chose_features = any(key.split(".")[0] == "features" for key in keys)
+        self._plain = None if chose_features else _compose([*overrides, "features=spectrum"])
+        require_int("seed", config.seed, minimum=0)
+        require_int("workers", workers := config.workers or joblib.cpu_count())
+        self.recipe = Recipe(
+            build_part(config, "window"),
+            build_part(config, "features"),
+            fallback=build_part(self._plain, "features") if self._plain else None,
+            may_shorten=not {"window.seconds", "window.samples"} & set(keys),
+            workers=workers,
+            cache_folder=config.feature_cache,
+        )
+        self.method = Method(
+            build_part(config, "classifier"), build_part(config, "strategy"), config.seed
+        )
+        check_classifier(self.method.classifier)
+        if not isinstance(self.recipe.extractor, Extractor):
+            raise BearingLabError("features._target_ must name a kind of Extractor.")
+        if not isinstance(self.method.strategy, Strategy):
+            raise BearingLabError("strategy._target_ must name a kind of Strategy.")
+        if self.recipe.windowing.per_class:
+            raise BearingLabError("window.per_class needs every label in advance. Leave it out.")
+
+    def provenance(self, collection: Collection) -> Provenance:
+        """The settings as they were applied to these recordings."""
+        fell_back = collection.extractor is self.recipe.fallback
+        config = OmegaConf.masked_copy((fell_back and self._plain) or self._config, KEYS)
+        windows = collection.windows
+        config.window.seconds = float(windows.lengths[0] / windows.rates_hz[0])
+        settings: Any = OmegaConf.to_container(config, resolve=True)
+        return Provenance(dict(_flattened(settings)), OmegaConf.to_yaml(settings))
+
+
+def _compose(overrides: list[str]) -> DictConfig:
+    try:
+        return composed("config", overrides, None)
+    except CONFIG_ERRORS as error:
+        message = str(error).split("Config search path")[0].split("\nTo append to")[0].strip()
+        raise BearingLabError(
+            f"{message}\n`bearinglab run --help` lists the keys and options."
+        ) from error

@@ -1,0 +1,41 @@
+"""Serving the page on the loopback interface."""
+
+import socket
+from contextlib import suppress
+
+import uvicorn
+from fastapi import FastAPI
+
+from bearinglab.domain.errors import BearingLabError
+
+HOST, USUAL_PORT = "127.0.0.1", 8765
+
+
+def listen(port: int | None) -> socket.socket:
+    """Without a port: the usual one, so that an open tab finds a restart, or else any free one."""
+    try:
+        listener = socket.create_server((HOST, USUAL_PORT if port is None else port))
+    except (OSError, OverflowError) as error:
+        if port is None:
+            return listen(0)
+        cause = str(error).split("] ")[-1].split(" (while")[0].rstrip(".")
+        raise BearingLabError(f"Cannot use port {port}: {cause}. Choose another.") from error
+    # Otherwise a reply's body waits up to 40 ms for the acknowledgement of its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def url_of(listener: socket.socket) -> str:
+    return f"http://{HOST}:{listener.getsockname()[1]}/"
+
+
+def server_for(app: FastAPI) -> uvicorn.Server:
+    return uvicorn.Server(
+        uvicorn.Config(app, log_level="error", lifespan="off", ws="none", timeout_keep_alive=600)
+    )
+
+
+def serve(app: FastAPI, listener: socket.socket) -> None:
+    """Returns after Ctrl-C, which is how labelling ends."""
+    with suppress(KeyboardInterrupt):
+        server_for(app).run([listener])
