@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import gammainccinv
 
-from bearinglab.diagnosis.verdict import NO_FAULT, Diagnosis
 from bearinglab.domain.bearing import FAULTS, HOW_TO_DESCRIBE, FaultOrders
+from bearinglab.domain.diagnosis import NO_FAULT, Diagnosis
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.recording import Recording
 from bearinglab.dsp.line_spectrum import LineSpectrum, line_spectrum
@@ -74,7 +74,6 @@ def judge_by_lines(recording: Recording) -> Diagnosis:
         ranking=[each.fault for each in evidence],
         reason=_reason(evidence),
         scores={each.fault: round(each.strength_db, 1) for each in evidence},
-        flags=list(recording.flags),
     )
 
 
@@ -83,16 +82,23 @@ def noise_threshold(spectrum: LineSpectrum, orders: FaultOrders) -> float:
 
     In noise, each bin of an average of m spectra follows a gamma distribution of shape m.
     """
-    searched = sum(2 * SLIP * orders.impacts(fault) * spectrum.turn + 1 for fault in FAULTS)
+    turn, tolerance = _search_range(spectrum)
+    searched = sum(2 * tolerance * orders.impacts(fault) * turn + 1 for fault in FAULTS)
     risk = FALSE_LINE_RISK / (searched * len(spectrum.power))
     return float(gammainccinv(spectrum.averages, risk) / gammainccinv(spectrum.averages, 0.5))
+
+
+def _search_range(spectrum: LineSpectrum) -> tuple[float, float]:
+    """A shaft frequency and a tolerance that cover slip from the stated and the measured speed."""
+    middle = (spectrum.turn + spectrum.stated_turn) / 2
+    return middle, SLIP + abs(spectrum.turn / middle - 1)
 
 
 def _evidence(spectrum: LineSpectrum, fault: str, orders: FaultOrders) -> Evidence:
     ratio = (spectrum.power / spectrum.floor)[None]
     masked = not_a_fault(ratio, spectrum.turn, spectrum.hertz, HANN_HALF_WIDTH)
-    expected = spectrum.turn * orders.impacts(fault)
-    comb = best_comb(np.where(masked, 1, ratio), expected)
+    turn, tolerance = _search_range(spectrum)
+    comb = best_comb(np.where(masked, 1, ratio), turn * orders.impacts(fault), tolerance)
     line = at(np.maximum(spectrum.power - spectrum.floor, 0)[None], comb.fundamental[..., None])
     threshold = noise_threshold(spectrum, orders)
     bands = [
@@ -103,7 +109,7 @@ def _evidence(spectrum: LineSpectrum, fault: str, orders: FaultOrders) -> Eviden
             ratios,
             ratios > threshold,
             depth=2 * float(np.sqrt(line[0, band, 0])),
-            masked=bool(masked[0, 0, round(expected)]),
+            masked=bool(masked[0, 0, round(spectrum.turn * orders.impacts(fault))]),
         )
         for band, ratios in enumerate(comb.ratios[0])
     ]

@@ -36,6 +36,8 @@ class RecordingInfo:
     tags: Mapping[str, str] = field(default_factory=dict)
     flags: tuple[str, ...] = ()
     """Doubts about the signal's quality, shown beside results."""
+    levels_db: tuple[float, ...] = ()
+    """Band levels, measured when a dataset is surveyed. A model knows its machines by them."""
 
     def conditions(self, rate_hz: float | None = None) -> Conditions:
         return Conditions(rate_hz or self.rate_hz, self.shaft_rpm, self.orders)

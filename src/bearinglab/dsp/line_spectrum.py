@@ -21,6 +21,7 @@ class LineSpectrum:
     averages: float  # how many independent segments the average is worth
     hertz: float  # bins per Hz
     turn: float  # the shaft frequency in bins, as measured
+    stated_turn: float
 
     @property
     def shaft_rpm(self) -> float:
@@ -41,7 +42,7 @@ def line_spectrum(
     count = min(1 + round(2 * spare / length), max_segments or len(samples))
     starts = np.linspace(0, spare, count).astype(int)
     hertz = length / rate_hz
-    turn = shaft_rpm / 60 * hertz
+    turn = stated_turn = shaft_rpm / 60 * hertz
     n_bins = highest_bin(orders, turn)
 
     envelope, direct = [], []
@@ -55,7 +56,7 @@ def line_spectrum(
     floor = local_floor(power, width)
     if turn > 45:  # shorter stretches mislead more often than they help
         ratios = [plain / local_floor(plain, width), power[0] / floor[0]]
-        turn = true_turn(ratios, turn, orders)
+        turn = true_turn(ratios, turn)
     # Under a Hann window, segments that overlap by half are nearly independent.
     averages = min(count, 1 + 1.8 * spare / length)
-    return LineSpectrum(power, floor, averages, hertz, turn)
+    return LineSpectrum(power, floor, averages, hertz, turn, stated_turn)

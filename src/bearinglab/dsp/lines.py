@@ -48,26 +48,26 @@ def search_grid(top_bin: float, tolerance: float) -> np.ndarray:
     return 1 + np.linspace(-tolerance, tolerance, 2 * steps + 1)
 
 
-def best_comb(ratio: np.ndarray, expected: float) -> Comb:
+def best_comb(ratio: np.ndarray, expected: float, tolerance: float = SLIP) -> Comb:
     """Slip moves all harmonics by one factor, so they are searched together, not one by one."""
-    candidates = expected * search_grid(expected * HARMONICS[-1], SLIP)
+    candidates = expected * search_grid(expected * HARMONICS[-1], tolerance)
     found = at(ratio, np.outer(candidates, HARMONICS)[None, None])
     best = np.log1p(found).sum(axis=-1).argmax(axis=-1)
     ratios = np.take_along_axis(found, best[..., None, None], axis=2)[:, :, 0]
     return Comb(candidates[best], ratios)
 
 
-def true_turn(ratios: list[np.ndarray], turn: float, orders: FaultOrders) -> float:
+def true_turn(ratios: list[np.ndarray], turn: float) -> float:
     """The shaft frequency that the lines in these spectra show, else `turn`."""
     candidates = turn * search_grid(3 * turn * SHAFT_HARMONICS[-1], SPEED_ERROR)
     bins = candidates[:, None] * SHAFT_HARMONICS
     heights = [np.interp(bins, np.arange(len(each)), each, right=0) for each in ratios]
     # Noise rarely reaches four times its median, so it adds next to nothing.
     evidence = np.log(np.maximum(np.array(heights) / 4, 1)).sum(axis=0)
-    # A fault at 3.05 would pass for every third harmonic of a shaft that is 2% faster. A true
-    # shaft comb still stands without any one such family.
-    nearest = {max(2, round(orders.impacts(fault))) for fault in FAULTS}
-    score = np.min([evidence[:, SHAFT_HARMONICS % n != 0].sum(axis=1) for n in nearest], axis=0)
+    # Lines at 3.05 or 7.2 times the speed would pass for every third or seventh harmonic of a
+    # slightly faster shaft. A true shaft comb still stands without any one such family.
+    families = SHAFT_HARMONICS[2:]
+    score = np.min([evidence[:, SHAFT_HARMONICS % n != 0].sum(axis=1) for n in families], axis=0)
     score -= 30 * np.abs(candidates / turn - 1)  # a tie goes to the stated speed
     return float(candidates[score.argmax()]) if score.max() > 2.5 else turn
 

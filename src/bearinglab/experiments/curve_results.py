@@ -94,6 +94,7 @@ class CurveResults:
     def outcome(self) -> Outcome:
         first = self.repeats[0]["active"]
         pool, extractor = first.learner.pool, self.job.experiment.features
+        training = self.job.windows.subset(self.job.folds[0].train)
         return Outcome(
             report=self._report(),
             tables={
@@ -114,7 +115,7 @@ class CurveResults:
             figures=self._figures(),
             model=None
             if pool.model is None
-            else FaultModel.trained_on(self.job.windows, extractor, pool.model, pool.features),
+            else FaultModel.trained_on(training, extractor, pool.model, pool.features),
         )
 
     def _scores(self, arm: str, metric: str) -> np.ndarray:

@@ -12,7 +12,7 @@ from bearinglab.domain.recording import Conditions
 from bearinglab.domain.rows import Table
 from bearinglab.domain.windows import Windows
 from bearinglab.features.base import Extractor
-from bearinglab.model.novelty import FeatureRange
+from bearinglab.model.novelty import Seen
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class FaultModel:
     classes: list[str]
     window_samples: int
     rate_hz: float
-    seen: FeatureRange
+    seen: Seen
 
     @classmethod
     def trained_on(
@@ -31,7 +31,7 @@ class FaultModel:
         slowest = windows.rates_hz.argmin()
         length, rate_hz = int(windows.lengths[slowest]), float(windows.rates_hz[slowest])
         return cls(
-            extractor, classifier, windows.classes, length, rate_hz, FeatureRange.of(features)
+            extractor, classifier, windows.classes, length, rate_hz, Seen.of(windows, features)
         )
 
     def predict_proba(

@@ -10,7 +10,7 @@ from pkgutil import resolve_name
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.storage import write_text, written_whole
 from bearinglab.model.fault_model import FaultModel
-from bearinglab.model.novelty import FeatureRange
+from bearinglab.model.novelty import Seen
 
 FORMAT_VERSION = 1
 DESCRIPTION, PIPELINE = "model.json", "pipeline.skops"
@@ -47,7 +47,7 @@ def load_model(folder: Path) -> FaultModel:
                 f"{folder} is in model format {version}; this release reads up to "
                 f"{FORMAT_VERSION}. Upgrade bearinglab."
             )
-        description["seen"] = FeatureRange(**description["seen"])
+        description["seen"] = Seen(**description["seen"])
         types = skops.io.get_untrusted_types(file=folder / PIPELINE)
         foreign = [name for name in types if name not in trusted and not _is_known_class(name)]
         if foreign:

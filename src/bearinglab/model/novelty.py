@@ -1,25 +1,38 @@
-"""Noticing windows that are unlike anything a model was trained on."""
+"""Noticing signals that are unlike anything a model was trained on."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from bearinglab.domain.rows import Table
+from bearinglab.domain.windows import Windows
 
-MAX_ROWS = 20_000
+MAX_ROWS, MAX_RECORDINGS = 20_000, 1000
 
 
 @dataclass(frozen=True)
-class FeatureRange:
-    """Where each feature lay in training."""
-
+class Seen:
     low: list[float]
     high: list[float]
+    """Where each feature lay in training."""
+    levels_db: list[list[float]]
+    """The band levels of the training recordings."""
 
     @classmethod
-    def of(cls, features: Table) -> "FeatureRange":
+    def of(cls, windows: Windows, features: Table) -> "Seen":
         rows = features[:: len(features) // MAX_ROWS + 1]
-        return cls(rows.min(axis=0).tolist(), rows.max(axis=0).tolist())
+        used = np.unique(windows.recording)
+        levels = [windows.recordings[i].levels_db for i in used[:: len(used) // MAX_RECORDINGS + 1]]
+        return cls(rows.min(axis=0).tolist(), rows.max(axis=0).tolist(), list(map(list, levels)))
+
+    def distance_db(self, levels_db: Sequence[float]) -> float:
+        """How far a spectrum's shape is from the nearest in training: the RMS over bands."""
+        shared = min(map(len, [levels_db, *self.levels_db]))
+        if not shared:
+            return 0.0
+        known = np.array([each[:shared] for each in self.levels_db])
+        return float((known - levels_db[:shared]).std(axis=1).min())
 
     def excess(self, features: np.ndarray) -> np.ndarray:
         """How far each window (n_windows,) lies outside: the RMS over features, in ranges."""

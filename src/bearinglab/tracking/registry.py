@@ -1,8 +1,9 @@
 """Registered models."""
 
+import re
 from pathlib import Path
 
-from bearinglab.domain.errors import BearingLabError
+from bearinglab.domain.errors import BearingLabError, require_choice
 from bearinglab.tracking.search import existing_store, finished_run
 from bearinglab.tracking.store import Store, store_errors
 
@@ -11,14 +12,39 @@ MODEL_FILES = "model/data/model"
 
 def register(run_id: str, name: str) -> str:
     """Add the run's model as the next version of `name`. Returns its MLflow URI."""
+    if not re.fullmatch(r"\w[\w .-]*", name):
+        raise BearingLabError(f"Cannot name a model {name!r}. Use letters, digits, _, . and -.")
     store = existing_store()
     source = f"{finished_run(store, run_id).info.artifact_uri}/model"
     with store_errors():
         if not store.client.list_artifacts(run_id, "model"):
             raise BearingLabError(f"Run {run_id} has no model. Choose another run.")
-        if name not in [model.name for model in store.client.search_registered_models()]:
+        if name not in _registered_names(store):
             store.client.create_registered_model(name)
         return f"models:/{name}/{store.client.create_model_version(name, source, run_id).version}"
+
+
+def run_of_model(store: Store, reference: str) -> str:
+    """The run behind a run id, or behind NAME, NAME/VERSION or NAME@ALIAS in the registry."""
+    bare = re.sub(r"^(runs|models):/", "", reference)
+    name, separator, which = re.split(r"([/@]|$)", bare, maxsplit=1)
+    with store_errors():
+        known = _registered_names(store)
+        if name in known:
+            model = store.client.get_registered_model(name)
+            newest = max((int(each.version) for each in model.latest_versions), default=0)
+            choices = {f"@{alias}": version for alias, version in model.aliases.items()}
+            choices |= {f"/{version}": version for version in range(1, newest + 1)}
+            wanted = separator + which if which not in ("", "latest") else f"/{newest}"
+            require_choice(f"The version of model {name}", wanted, choices)
+            return str(store.client.get_model_version(name, str(choices[wanted])).run_id)
+    if not re.fullmatch(r"[0-9a-f]{32}", name):
+        listed = f" ({', '.join(known)})" if known else ""
+        raise BearingLabError(
+            f"{reference} is not a model folder, a run id or a registered model{listed}. "
+            "A run prints its id and its folder when it ends."
+        )
+    return str(finished_run(store, name).info.run_id)
 
 
 def download_model(store: Store, run_id: str, folder: Path) -> Path:
@@ -27,3 +53,7 @@ def download_model(store: Store, run_id: str, folder: Path) -> Path:
         if not store.client.list_artifacts(run_id, "model"):
             raise BearingLabError(f"Run {run_id} has no model. Choose another run.")
         return Path(store.client.download_artifacts(run_id, MODEL_FILES, str(folder)))
+
+
+def _registered_names(store: Store) -> list[str]:
+    return [model.name for model in store.client.search_registered_models(max_results=1000)]

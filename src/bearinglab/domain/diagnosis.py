@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 NO_FAULT, UNCERTAIN = "none", "uncertain"
+THRESHOLD = 0.5
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,78 @@
+"""`bearinglab diagnose`."""
+
+import argparse
+import json
+import sys
+from dataclasses import asdict
+from pathlib import Path
+
+from bearinglab.cli.signal_options import add_signal_options, signal_settings
+from bearinglab.domain.diagnosis import THRESHOLD
+from bearinglab.domain.errors import BearingLabError
+
+ERRORS_SHOWN = 3
+OWN_HEADER = b"file,verdict,ranking,"
+
+
+def diagnose(arguments: list[str]) -> None:
+    options = _parser().parse_intermixed_args(arguments)
+    settings = signal_settings(options)
+    _protect_recordings(options.csv, options.report)
+    from bearinglab.diagnosis import api, results
+
+    entries = api.find_entries(options.paths, **settings)
+    model = api.open_model(options.model) if options.model else None
+    found = api.diagnose_entries(entries, model, options.threshold)
+
+    if options.json:
+        print(json.dumps([asdict(each) for each in found], indent=2))
+    elif len(found) > 1 or found[0].verdict:
+        print(results.as_text(found))
+    if options.csv:
+        results.save_csv(found, options.csv)
+    if options.report:
+        results.save_report(found, entries, options.report)
+        print(f"Report: {options.report}", file=sys.stderr)
+    if errors := [each.error for each in found if each.error]:
+        count = f"{len(errors)} of {len(found)} recordings could not be judged."
+        raise BearingLabError("\n".join([count] * (len(found) > 1) + errors[:ERRORS_SHOWN]))
+
+
+def _protect_recordings(csv: Path | None, report: Path | None) -> None:
+    """In `diagnose --csv *.csv`, the shell makes the first recording the place for the results."""
+    if report and report.suffix.lower() not in (".html", ".htm"):
+        raise BearingLabError(f"--report would write a page to {report}. Give a name in .html.")
+    if csv and csv.is_file():
+        with csv.open("rb") as file:
+            if file.read(len(OWN_HEADER)) not in (OWN_HEADER, b""):
+                raise BearingLabError(f"--csv would overwrite {csv}. Give it a new name.")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "bearinglab diagnose",
+        description="Say which fault each recording shows. Without --model this needs no training, "
+        "only the speed and the bearing.",
+    )
+    parser.add_argument(
+        "paths", nargs="+", metavar="FILE", help="a recording, a folder or a manifest*.csv"
+    )
+    add_signal_options(parser)
+    parser.add_argument("--model", help="a model folder, a run id or a registered NAME[/VERSION]")
+    parser.add_argument(
+        "--threshold",
+        type=float,
+        default=THRESHOLD,
+        help="a model is 'uncertain' at or below this probability; default: %(default)s",
+    )
+    parser.add_argument("--json", action="store_true", help="print JSON in place of the table")
+    parser.add_argument("--csv", type=Path, metavar="FILE", help="also save the results as CSV")
+    parser.add_argument(
+        "--report",
+        type=Path,
+        nargs="?",
+        const=Path("diagnosis.html"),
+        metavar="FILE",
+        help="also write a page with the plots; default: %(const)s",
+    )
+    return parser

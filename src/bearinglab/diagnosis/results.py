@@ -1,0 +1,96 @@
+"""Diagnoses as a table, as CSV and as a page."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from bearinglab.datasets.files import Entry
+from bearinglab.diagnosis.by_lines import weigh_lines
+from bearinglab.domain.bearing import HEALTHY_NAMES
+from bearinglab.domain.diagnosis import NO_FAULT, UNCERTAIN, Diagnosis
+from bearinglab.domain.progress import progress
+from bearinglab.reports.tables import text_table, write_csv
+
+MAX_FIGURES = 40
+
+
+def as_text(results: Sequence[Diagnosis]) -> str:
+    table = text_table(*_cells(results))
+    return table if len(results) == 1 else f"{table}\n\n{_tally(results)}"
+
+
+def save_csv(results: Sequence[Diagnosis], path: Path) -> None:
+    import pandas as pd
+
+    rows = [
+        asdict(each)
+        | {"ranking": " > ".join(each.ranking), "flags": "; ".join(each.flags)}
+        | {f"score_{name}": score for name, score in sorted(each.scores.items())}
+        for each in results
+    ]
+    write_csv(pd.DataFrame(rows).drop(columns="scores"), path)
+
+
+def save_report(results: Sequence[Diagnosis], entries: Sequence[Entry], path: Path) -> None:
+    from bearinglab.reports.pages import write_page
+
+    judged = [pair for pair in zip(results, entries, strict=True) if pair[0].verdict]
+    shown = sorted(judged, key=lambda pair: _urgency(pair[0]), reverse=True)[:MAX_FIGURES]
+    header, rows = _cells(results)
+    write_page(
+        "diagnosis",
+        path,
+        tally=_tally(results),
+        header=header,
+        rows=rows,
+        # A generator, so that one recording and one figure are in memory at a time.
+        sections=(_section(*pair) for pair in progress("Drawing", "recordings", shown)),
+        left_out=len(judged) - len(shown),
+    )
+
+
+def _section(result: Diagnosis, entry: Entry) -> dict[str, Any]:
+    from bearinglab.reports.signal_figure import signal_figure
+    from bearinglab.reports.views import signal_views
+
+    recording = entry.read()
+    if result.probability is None:
+        lines, evidence = weigh_lines(recording)
+        views = signal_views(recording, lines, evidence[0].band)
+    else:
+        views = signal_views(recording)
+    facts = [f"{len(recording.samples) / recording.rate_hz:.3g} s at {recording.rate_hz:g} Hz"]
+    if recording.shaft_rpm:
+        facts.append(f"{recording.shaft_rpm:g} rpm as stated")
+    if recording.orders:
+        facts += [f"{name.upper()} {order:.4g}" for name, order in asdict(recording.orders).items()]
+    return {"result": result, "facts": ", ".join(facts), "figure": signal_figure(views)}
+
+
+def _urgency(result: Diagnosis) -> tuple[bool, bool, float]:
+    is_sound = str(result.verdict).lower() in (NO_FAULT, *HEALTHY_NAMES)
+    return not is_sound, result.verdict != UNCERTAIN, max(result.scores.values())
+
+
+def _cells(results: Sequence[Diagnosis]) -> tuple[list[str], list[list[str]]]:
+    by_model = any(each.probability is not None for each in results)
+    rows = []
+    for each in results:
+        shares = [each.probability, each.agreement] if by_model else []
+        doubts = [f"The signal {flag}." for flag in each.flags]
+        rows.append(
+            [
+                each.file,
+                each.verdict or "ERROR",
+                *("" if share is None else f"{share:.0%}" for share in shares),
+                " ".join([each.error or each.reason, *doubts]),
+            ]
+        )
+    return ["file", "verdict", *(["probability", "agreement"] if by_model else []), "reason"], rows
+
+
+def _tally(results: Sequence[Diagnosis]) -> str:
+    counts = Counter(each.verdict or "could not be judged" for each in results)
+    return "Verdicts: " + ", ".join(f"{count} {name}" for name, count in counts.most_common()) + "."

@@ -1,0 +1,33 @@
+"""Waveform, spectrum and envelope spectrum of one recording."""
+
+from matplotlib.figure import Figure
+
+from bearinglab.reports.views import SignalViews
+
+MARK_COLOURS = {"inner": "#d55e00", "outer": "#0072b2", "ball": "#009e73", "shaft": "#999999"}
+INK = "#1c2530"
+
+
+def signal_figure(views: SignalViews) -> Figure:
+    # Fixed margins draw twice as fast as an automatic layout.
+    figure = Figure(figsize=(11, 5.6))
+    grid = figure.add_gridspec(2, 2, left=0.07, right=0.98, top=0.95, bottom=0.09, hspace=0.45)
+    time, plain, envelope = map(figure.add_subplot, (grid[0, 0], grid[0, 1], grid[1, :]))
+
+    wave = views.waveform
+    time.fill_between(wave.seconds, wave.low, wave.high, color=INK, linewidth=0.4)
+    time.set(title="Waveform", xlabel="Time (s)", ylabel="Amplitude")
+    plain.plot(views.spectrum.hz, views.spectrum.amplitude, color=INK, linewidth=0.6)
+    plain.set(title="Spectrum", xlabel="Frequency (Hz)", ylim=0)
+    for name, marks_hz in views.marks_hz.items():
+        style = {"color": MARK_COLOURS[name], "linewidth": 3, "alpha": 0.35, "label": name}
+        envelope.vlines(marks_hz, 0, 1, transform=envelope.get_xaxis_transform(), **style)
+    envelope.plot(views.envelope.hz, 100 * views.envelope.amplitude, color=INK, linewidth=0.7)
+    envelope.set(title="Envelope spectrum", xlabel="Frequency (Hz)", ylabel="Modulation (%)")
+    envelope.set_ylim(0)
+    if views.marks_hz:
+        envelope.legend(loc="lower right", bbox_to_anchor=(1, 0.98), ncols=4, frameon=False)
+    for axis in figure.axes:
+        axis.margins(x=0)
+        axis.spines[["top", "right"]].set_visible(False)
+    return figure
