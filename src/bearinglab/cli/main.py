@@ -13,6 +13,8 @@ from bearinglab.domain.errors import BearingLabError
 # Each command is a function that takes the remaining arguments.
 COMMANDS = {
     "diagnose": ("diagnose:diagnose", "say which fault each recording shows"),
+    "label": ("label:label", "label recordings on a local page, the most useful first"),
+    "manifest": ("manifest:manifest", "draft or check the table that describes your recordings"),
     "run": ("run:run", "run one experiment; takes Hydra overrides"),
     "multirun": ("run:multirun", "run every combination of comma-separated overrides"),
     "tune": ("tune:tune", "search forest size or other settings with Optuna"),

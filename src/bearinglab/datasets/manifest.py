@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from unicodedata import normalize
 
 from bearinglab.datasets.files_entry import Entry, spelt_alike
 from bearinglab.datasets.manifest_columns import ORDER_COLUMNS, column_of, find_columns
@@ -55,6 +56,9 @@ def read_manifest(path: Path) -> list[Entry]:
     rows = {n: [*map(from_cell, row), *[""] * (width - len(row))] for n, row in sheet.rows.items()}
     columns, general = find_columns(sheet.header, lambda i: {r[i] for r in rows.values()} - {""})
     units = {name: column_of(sheet.header[position])[1] for name, position in columns.items()}
+    if rows and (stated := _unit_row(rows[min(rows)], columns)):
+        units |= stated
+        del rows[min(rows)]
     entries, problems = [], defaultdict(list)
     first_rows: dict[tuple[str, str | None], int] = {}
     for number, row in rows.items():
@@ -100,12 +104,10 @@ def _entry(
             problems.append(str(error))
             return None
 
-    written = Path(cells["file"].replace("\\", "/"))
-    # Lexical, as manifest_table's paths are: a link in the folder must not change a name.
-    path = Path(os.path.normpath(folder / written))
+    path, exists = _located(cells["file"], folder)
     if not cells["file"]:
         problems.append("It names no file. Fill that in, or remove the row.")
-    elif not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on an overlong name)
+    elif not exists:
         problems.append(f"There is no file {cells['file']!r}. Give its path from the manifest.")
     four = " ".join(f"{name}={cells[name]}" for name in ORDER_COLUMNS if cells[name])
     entry = Entry(
@@ -120,6 +122,24 @@ def _entry(
         load=cells["load"] or None,
     )
     return entry, problems
+
+
+def _unit_row(row: list[str], columns: Mapping[str, int]) -> dict[str, str]:
+    """The units, if this row holds those in place of a recording."""
+    texts = {name: row[columns[name]] for name in ("rate", "rpm") if name in columns}
+    units = {name: column_of(f"{name} ({text})")[1] for name, text in texts.items() if text}
+    is_units = all(unit in RATE.units or unit in RPM.units for unit in units.values())
+    return units if is_units and not row[columns["file"]].strip("[]()-") else {}
+
+
+def _located(written: str, folder: Path) -> tuple[Path, bool]:
+    """The path, and whether a file is there."""
+    text = written.replace("\\", "/")
+    # macOS stores accents apart from their letters. Links stay unresolved, to keep names stable.
+    spellings = (text, normalize("NFC", text), normalize("NFD", text))
+    paths = [os.path.normpath(folder / spelling) for spelling in spellings]
+    found = next(filter(os.path.isfile, paths), None)
+    return Path(found or paths[0]), found is not None
 
 
 @cache

@@ -1,5 +1,6 @@
 """What each column of a manifest means."""
 
+import difflib
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -14,7 +15,7 @@ ALIASES = {
     "channel": "ch chan channelname",
     "rate": "fs sr samplerate samplingrate samplefrequency samplingfrequency samplingfreq",
     "rpm": "speed shaft shaftspeed motorspeed rotationspeed rotationalspeed",
-    "label": "labels class fault faulttype condition state",
+    "label": "labels class fault faulttype condition",
     "bearingid": "physicalbearing bearingserial serial serialnumber specimen",
     "bearingtype": "bearingmodel designation",
     "bearing": "bearingno bearingnumber bearingname",
@@ -23,13 +24,17 @@ ALIASES = {
 } | dict.fromkeys(ORDER_COLUMNS, "")
 COLUMNS = {alias: name for name, more in ALIASES.items() for alias in (name, *more.split())}
 UNIT = r"khz|hz|rpm|rps|1min|hp|kw|kn|nm|n|lbs?|kg"
+NAME_AND_UNIT = re.compile(rf"({'|'.join(COLUMNS)})(?:(?:in)?({UNIT}))?")
+# Nothing else would show that one of these was ignored.
+EASILY_MISSED = {"label": "label", "bearingid": "bearing_id", "bearingtype": "bearing_type"}
 DESIGNATION = r"(?<!\d)([67]\d{3}|[1-3]\d{4})(?!\d)"
 
 
 def column_of(header: str) -> tuple[str | None, str]:
     """The column's meaning, if it has one, and the unit that the header names."""
-    match = re.fullmatch(rf"({'|'.join(COLUMNS)})(?:(?:in)?({UNIT}))?", _bare(header))
-    return (COLUMNS[match[1]], match[2] or "") if match else (None, "")
+    name, *bracketed = re.split(r"[(\[]", header, maxsplit=1)
+    match = NAME_AND_UNIT.fullmatch(_bare(name))
+    return (COLUMNS[match[1]], match[2] or _bare("".join(bracketed))) if match else (None, "")
 
 
 def find_columns(
@@ -50,12 +55,18 @@ def find_columns(
             )
     columns = {}
     for name, positions in claims.items():
-        filled = [position for position in positions if values(position)] or positions[:1]
-        best = [position for position in filled if _bare(header[position]) == name] or filled
+        # The column's own name beats an alias: beside `label`, `condition` is something else.
+        exact = [p for p in positions if _bare(header[p]) in (name, "bearing")] or positions
+        best = [position for position in exact if values(position)] or exact[:1]
         if len(best) > 1:
             rivals = " and ".join(repr(header[position]) for position in best)
             problems.append(f"Columns {rivals} mean the same. Rename or remove one.")
         columns[name] = best[0]
+    missing = [name for name in EASILY_MISSED if name not in columns]
+    for text in (text for text in header if not column_of(text)[0]):
+        for name in difflib.get_close_matches(_bare(text), missing, n=1, cutoff=0.8):
+            meant = EASILY_MISSED[name]
+            problems.append(f"Column {text!r} is nearly {meant}. Name it that, or less like it.")
     return columns, problems
 
 

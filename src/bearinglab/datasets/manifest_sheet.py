@@ -2,12 +2,13 @@
 
 import csv
 import io
-from collections.abc import Iterator
+import warnings
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from xml.etree.ElementTree import ParseError
-from zipfile import BadZipFile
+from typing import Any
+from zipfile import ZipFile
 
 import charset_normalizer
 
@@ -17,6 +18,7 @@ from bearinglab.domain.errors import BearingLabError
 
 MOST_BYTES = 32 * 2**20
 MOST_ROWS = 200_000
+MOST_COLUMNS = 100
 HEADER_WITHIN = 50
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
@@ -29,44 +31,83 @@ class Sheet:
 
 
 def read_sheet(path: Path) -> Sheet:
-    if path.stat().st_size > MOST_BYTES:
-        raise BearingLabError(
-            f"{path} is larger than {MOST_BYTES >> 20} MB, the limit for a manifest. "
-            "If it is a recording, give its folder."
-        )
-    readings = _worksheets(path) if path.suffix.lower() in (".xlsx", ".xlsm") else _splittings(path)
-    try:
-        candidates = [found for rows in readings if (found := _from_header(rows))]
-    except (csv.Error, BadZipFile, ParseError, KeyError) as error:
-        raise BearingLabError(
-            f"Cannot read {path} as a manifest: {error}. Save it again as CSV or xlsx."
-        ) from error
-    if not candidates:
+    _require_small(path, path.stat().st_size)
+    sheet = _from_workbook(path) if path.suffix.lower() in (".xlsx", ".xlsm") else _from_text(path)
+    if sheet is None:
         raise BearingLabError(
             f"{path} has no column called 'file'. A manifest is a CSV or xlsx table with a header "
             "row; `bearinglab manifest FOLDER` drafts one. If this is a recording, give its folder."
         )
-    sheet = max(candidates, key=lambda each: _n_known(each.header))
-    if len(sheet.rows) > MOST_ROWS:
+    if max(sheet.rows, default=0) > MOST_ROWS:
         raise BearingLabError(f"{path} has more than {MOST_ROWS} rows, the limit. Split it.")
     return sheet
 
 
-def _splittings(path: Path) -> Iterator[Iterator[list[str]]]:
-    """The text split at each delimiter in turn. The right one reveals the most columns."""
-    text = charset_normalizer.from_path(path, cp_isolation=ENCODINGS, threshold=1).best() or ""
-    for delimiter in ",;\t|":
-        lines = io.StringIO(str(text), newline="")
-        yield csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+def _require_small(path: Path, n_bytes: int) -> None:
+    if n_bytes > MOST_BYTES:
+        raise BearingLabError(
+            f"{path} holds more than {MOST_BYTES >> 20} MB, the limit for a manifest. "
+            "If it is a recording, give its folder."
+        )
 
 
-def _worksheets(path: Path) -> Iterator[Iterator[list[str]]]:
+def _from_text(path: Path) -> Sheet | None:
+    decoded = charset_normalizer.from_path(path, cp_isolation=ENCODINGS, threshold=10).best()
+    lines = io.StringIO(str(decoded or ""), newline=None).readlines()
+
+    def n_columns(delimiter: str) -> int:
+        tops = (line[:10_000] for line in lines[:HEADER_WITHIN])
+        rows = (next(csv.reader([line], delimiter=delimiter), []) for line in tops)
+        return max(map(_header_score, rows), default=0)
+
+    delimiter = max(",;\t|", key=n_columns)
+    if not n_columns(delimiter):
+        return None
+    # Unless strict, a quote that is never closed would swallow the rows below it.
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    try:
+        return _from_rows(reader)
+    except csv.Error as error:
+        raise BearingLabError(
+            f"Cannot read {path} at line {reader.line_num}: {error}. "
+            "Look for a stray quotation mark there or above."
+        ) from error
+
+
+def _from_workbook(path: Path) -> Sheet | None:
     import openpyxl
 
-    with path.open("rb") as file:
-        for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
-            sheet.reset_dimensions()  # some programs state a wrong size
-            yield ([_cell_text(cell) for cell in row] for row in sheet.iter_rows(values_only=True))
+    try:
+        with ZipFile(path) as archive, warnings.catch_warnings(action="ignore"):
+            _require_small(path, sum(member.file_size for member in archive.infolist()))
+            book = openpyxl.load_workbook(path, data_only=True)
+    except (BearingLabError, PermissionError):
+        raise
+    except Exception as error:  # openpyxl passes on whatever its zip and XML parsers raise
+        raise BearingLabError(f"Cannot read {path}: {error}. Save it again as xlsx.") from error
+    visible = (each for each in book.worksheets if each.sheet_state == "visible")
+    sheets = {each.title: found for each in visible if (found := _from_rows(_cells(each)))}
+    most = max((_header_score(sheet.header) for sheet in sheets.values()), default=0)
+    titles = [title for title, sheet in sheets.items() if _header_score(sheet.header) == most]
+    if len(titles) > 1:
+        raise BearingLabError(
+            f"{path} has a manifest on each of the sheets {', '.join(titles)}. Join them, or hide "
+            "all but one."
+        )
+    return sheets[titles[0]] if titles else None
+
+
+def _cells(worksheet: Any) -> Iterator[list[str]]:
+    """A cell that is merged downwards counts for each of its rows."""
+    last_row = min(worksheet.max_row, MOST_ROWS + 1)
+    merged = {
+        (row, area.min_col): worksheet.cell(area.min_row, area.min_col).value
+        for area in worksheet.merged_cells.ranges
+        for row in range(area.min_row, min(area.max_row, last_row) + 1)
+    }
+    width = min(worksheet.max_column, MOST_COLUMNS)
+    for row in worksheet.iter_rows(max_row=last_row, max_col=width):
+        yield [_cell_text(merged.get((cell.row, cell.column), cell.value)) for cell in row]
 
 
 def _cell_text(value: object) -> str:
@@ -75,17 +116,17 @@ def _cell_text(value: object) -> str:
     return "" if value is None else str(value)
 
 
-def _from_header(rows: Iterator[list[str]]) -> Sheet | None:
-    numbered = ((number, [cell.strip() for cell in row]) for number, row in enumerate(rows, 1))
-    filled = ((number, row) for number, row in numbered if any(row))
-    top = list(islice(filled, HEADER_WITHIN))
-    headers = [(n, row) for n, row in top if any(column_of(cell)[0] == "file" for cell in row)]
-    if not headers:
+def _from_rows(rows: Iterable[list[str]]) -> Sheet | None:
+    numbered = enumerate(([cell.strip() for cell in row] for row in rows), 1)
+    top = list(islice(numbered, HEADER_WITHIN))
+    first, header = max(top, key=lambda each: _header_score(each[1]), default=(0, []))
+    if not _header_score(header):
         return None
-    first, header = max(headers, key=lambda each: _n_known(each[1]))
-    body = [*top, *islice(filled, MOST_ROWS + 1)]
-    return Sheet(header, {n: row for n, row in body if n > first and row != header})
+    body = [*top[first:], *islice(numbered, MOST_ROWS)]
+    return Sheet(header, {number: row for number, row in body if any(row) and row != header})
 
 
-def _n_known(header: list[str]) -> int:
-    return sum(column_of(cell)[0] is not None for cell in header)
+def _header_score(row: list[str]) -> int:
+    """How many columns it names, if the file column is among them."""
+    names = {column_of(cell)[0] for cell in row[:MOST_COLUMNS]} - {None}
+    return len(names) if "file" in names else 0

@@ -1,6 +1,7 @@
 """The text of a manifest's cells, in both directions."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 
 from bearinglab.domain.bearing import CATALOGUE, FaultOrders
@@ -15,7 +16,8 @@ TWO_READINGS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 @dataclass(frozen=True)
 class Quantity:
     name: str
-    units: dict[str, float]
+    units: Mapping[str, float]
+    """Factors, by the unit's name without slashes."""
     low: float
     high: float
     example: str
@@ -24,7 +26,12 @@ class Quantity:
         """1,250 is read both ways, and accepted if only one reading is within the limits."""
         compact = re.sub(r"[\s'\N{RIGHT SINGLE QUOTATION MARK}]", "", text.lower())
         match = re.fullmatch(r"\+?([\d.,]+(?:e[+-]?\d+)?)(.*)", compact)
-        factor = self.units.get(match[2] or header_unit) if match else None
+        if match and not match[2] and header_unit not in self.units:
+            raise BearingLabError(
+                f"The header of {self.name} has the unknown unit {header_unit!r}. "
+                f"Leave that out, and write values as in {self.example}."
+            )
+        factor = self.units.get(match[2].replace("/", "") or header_unit) if match else None
         if not match or not factor or not (readings := _readings(match[1])):
             raise BearingLabError(f"{self.name} is {text!r}. Write it as in {self.example}.")
         scaled = [each if factor == 1 else round(each * factor, 6) for each in readings]
@@ -42,10 +49,16 @@ class Quantity:
         return possible[0]
 
 
-RATE = Quantity("rate", {"": 1, "hz": 1, "k": 1e3, "khz": 1e3}, 100, 1e7, "12000 or 12 kHz")
+RATE = Quantity(
+    "rate",
+    dict.fromkeys(("", "hz", "ss", "sps", "sampless"), 1) | dict.fromkeys(("k", "khz", "kss"), 1e3),
+    100,
+    1e7,
+    "12000 or 12 kHz",
+)
 RPM = Quantity(
     "rpm",
-    dict.fromkeys(("", "rpm", "1min", "1/min", "/min", "r/min"), 1) | {"hz": 60, "rps": 60},
+    dict.fromkeys(("", "rpm", "1min", "min", "rmin", "revmin"), 1) | {"hz": 60, "rps": 60},
     0.01,
     5e5,
     "1797 or 29.95 Hz",

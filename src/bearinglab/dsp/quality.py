@@ -8,7 +8,7 @@ DEAD = "is constant: the channel is dead"
 BLOCK = 2**20
 
 
-def quality_flags(samples: np.ndarray, *, rate_hz: float | None) -> tuple[str, ...]:
+def quality_flags(samples: np.ndarray, *, rate_hz: float) -> tuple[str, ...]:
     """Phrases that follow the recording's name. Long signals are read in blocks, to save memory."""
     low, high = float(samples.min()), float(samples.max())
     if low == high:
@@ -47,21 +47,19 @@ def _clipping(samples: np.ndarray, low: float, high: float, *, step: float) -> s
     return f"is clipped in {clipped} samples" if clipped else None
 
 
-def _dropout(samples: np.ndarray, rate_hz: float | None) -> str | None:
-    frame = max(32, int(0.005 * (rate_hz or 0)))
+def _dropout(samples: np.ndarray, rate_hz: float) -> str | None:
+    frame = max(32, int(0.005 * rate_hz))
     frames = samples[: len(samples) // frame * frame].reshape(-1, frame)
     suspects = np.flatnonzero(frames[:, 0] == frames[:, -1])
     for first in range(0, len(suspects), 1000):
         rows = suspects[first : first + 1000]
         if len(frozen := rows[np.ptp(frames[rows], axis=1) == 0]):
-            start = frozen[0] * frame
-            where = f"{start / rate_hz:.2f} s" if rate_hz else f"sample {start}"
-            return f"has a gap: the signal stands still at {where}"
+            return f"has a gap: the signal stands still at {frozen[0] * frame / rate_hz:.2f} s"
     return None
 
 
-def _rest(samples: np.ndarray, rate_hz: float | None) -> str | None:
-    frame = min(len(samples), max(256, int(0.25 * rate_hz) if rate_hz else 4096))
+def _rest(samples: np.ndarray, rate_hz: float) -> str | None:
+    frame = min(len(samples), max(256, int(0.25 * rate_hz)))
     frames = samples[: len(samples) // frame * frame].reshape(-1, frame)
     levels = standardise(frames[:: len(frames) // 200 + 1].astype(float))[1]
     if (quiet := np.mean(levels < 0.05 * np.quantile(levels, 0.9))) > 0.05:

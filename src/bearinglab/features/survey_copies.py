@@ -22,20 +22,22 @@ class Copies:
         self._originals: dict[tuple[int, int, bytes], list[int]] = defaultdict(list)
         self._groups: dict[int, list[int]] = {}
 
-    def add(self, samples: np.ndarray) -> None:
+    def add(self, samples: np.ndarray) -> int | None:
+        """Returns the position of the earlier recording that this one repeats, if any."""
         position, sketch = len(self._sketches), _sketch(samples)
         self._sketches.append(sketch)
         if not sketch.any():
-            return
+            return None
         # Comparing only sketches whose signs agree in some band keeps the time linear.
         bands = np.packbits(sketch > 0).reshape(BANDS, -1)
         keys = [(len(samples), i, band.tobytes()) for i, band in enumerate(bands)]
         for other in sorted({other for key in keys for other in self._originals[key][-50:]}):
             if np.std(sketch - self._sketches[other]) < TOLERANCE:
                 self._groups.setdefault(other, [other]).append(position)
-                return
+                return other
         for key in keys:
             self._originals[key].append(position)
+        return None
 
     def groups(self) -> list[list[int]]:
         """Positions, in the order of `add`, of each set of two or more alike."""
