@@ -36,6 +36,7 @@ SMALL = (
     "repeats=2",
     "protocol.queries=4",
 )
+FOREST = ("classifier=forest", "strategy=entropy")
 
 
 def bearinglab(*arguments):

@@ -2,7 +2,7 @@ import os
 
 import optuna
 import pytest
-from support import SMALL, all_runs, bearinglab, mlflow_server, shell
+from support import FOREST, SMALL, all_runs, bearinglab, mlflow_server, shell
 
 POSTGRES = os.environ.get("BEARINGLAB_TEST_POSTGRES")
 SUBMITIT = "hydra/launcher=submitit_local"
@@ -23,6 +23,7 @@ def test_sweep_and_tuning_workers_share_a_server_and_a_database(monkeypatch, tmp
             "tune",
             "-m",
             *SMALL,
+            *FOREST,
             SUBMITIT,
             *search,
             "search.worker=0,1",

@@ -13,10 +13,11 @@ PIPELINE = ["data.dvc", "dvc.yaml", "dvc.lock", "params.yaml", "results"]
 
 @pytest.fixture
 def clone(cwru, monkeypatch):
-    """The tracked files of the pipeline in a new repository, run by its own code and configs."""
+    """The files of the pipeline in a new repository, run by its own code and configs."""
     if not (ROOT / ".git").exists():
         pytest.skip("needs a git checkout")
-    for name in shell("git", "ls-files", *PROJECT, *PIPELINE, cwd=ROOT).stdout.splitlines():
+    listing = ("git", "ls-files", "--cached", "--others", "--exclude-standard")
+    for name in shell(*listing, *PROJECT, *PIPELINE, cwd=ROOT).stdout.splitlines():
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / name, name)
     monkeypatch.setenv("PYTHONPATH", str(Path("src").absolute()))

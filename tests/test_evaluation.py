@@ -3,14 +3,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
-from sklearn.metrics import accuracy_score, f1_score
+from sklearn.metrics import accuracy_score, balanced_accuracy_score, f1_score
 from sklearn.neighbors import KNeighborsClassifier
-from support import built, noise, surveyed
+from support import built, composed, noise, surveyed
 
+from bearinglab.cli.build import build_part
 from bearinglab.domain.recording import Recording
 from bearinglab.evaluation.intervals import Estimate
 from bearinglab.evaluation.leakage import Leakage
-from bearinglab.evaluation.metrics import curve_scores
+from bearinglab.evaluation.metrics import calibration_error, curve_scores, full_scores
 from bearinglab.evaluation.splits import ByBearing, Fold, RandomWindows
 from bearinglab.features.table import feature_table
 
@@ -42,6 +43,24 @@ def test_ninety_votes_of_a_hundred_are_not_confident():
     rounded_up = np.nextafter(0.9, 1)
     probabilities = np.array([[0.9, 0.1], [rounded_up, 0.1], [0.91, 0.09], [0.01, 0.99]])
     assert curve_scores(np.zeros(4, int), probabilities)["confident_accuracy"] == 0.25
+
+
+def test_calibration_error_weighs_each_bins_gap_by_its_size():
+    # Four windows at 0.95 with two right, and two at 0.55 with both right.
+    probabilities = np.array([[0.95, 0.05]] * 4 + [[0.45, 0.55]] * 2)
+    truth = np.array([0, 0, 1, 1, 1, 1])
+    assert calibration_error(truth, probabilities) == pytest.approx((4 * 0.45 + 2 * 0.45) / 6)
+    assert calibration_error(np.array([0, 0, 0, 1]), np.tile([0.75, 0.25], (4, 1))) == 0
+    assert calibration_error(np.array([0, 0]), np.eye(2)) == 0.5
+
+
+def test_a_false_alarm_is_a_healthy_window_called_faulty():
+    classes = ["ball", "Normal", "outer"]
+    truth, predicted = np.array([1, 1, 1, 1, 0, 0, 2]), np.array([1, 1, 1, 2, 1, 2, 2])
+    scores = full_scores(truth, np.eye(3)[predicted], classes)
+    assert scores["false_alarm_rate"] == 0.25
+    assert scores["balanced_accuracy"] == pytest.approx(balanced_accuracy_score(truth, predicted))
+    assert "false_alarm_rate" not in full_scores(truth[4:], np.eye(3)[predicted[4:]], classes)
 
 
 def test_the_interval_is_students():
@@ -107,5 +126,5 @@ def test_arbitrary_labels_score_chance_under_the_default_split_only():
         models = [KNeighborsClassifier(1).fit(X[fold.train], y[fold.train]) for fold in folds]
         return np.mean([m.score(X[f.test], y[f.test]) for m, f in zip(models, folds, strict=True)])
 
-    assert accuracy(built("split", "bearing")) == pytest.approx(0.5, abs=0.12)
+    assert accuracy(build_part(composed(), "split")) == pytest.approx(0.5, abs=0.12)
     assert accuracy(RandomWindows()) > 0.8

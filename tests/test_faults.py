@@ -7,6 +7,7 @@ from pathlib import Path
 import psutil
 import pytest
 from support import (
+    FOREST,
     SMALL,
     all_runs,
     bearinglab,
@@ -21,7 +22,15 @@ from support import (
 from bearinglab.tracking.registry import download_model
 from bearinglab.tracking.store import open_store
 
-LONG = ("run", "repeats=20", "protocol.queries=150", "features=statistics", "output_dir=out")
+TUNE = ("tune", *SMALL, *FOREST)
+LONG = (
+    "run",
+    *FOREST,
+    "repeats=20",
+    "protocol.queries=150",
+    "features=statistics",
+    "output_dir=out",
+)
 
 
 def rows(database, table):
@@ -39,7 +48,7 @@ PHASES = {
         lambda: list(Path().glob("cache/*.npy")),
     ),
     "loop": (LONG, lambda: rows("mlflow.db", "metrics")),
-    "tuning": (("tune", *SMALL, "search.trials=500"), lambda: rows("optuna.db", "trials") > 2),
+    "tuning": ((*TUNE, "search.trials=500"), lambda: rows("optuna.db", "trials") > 2),
 }
 
 
@@ -67,7 +76,7 @@ def test_an_interrupted_command_leaves_a_usable_project(phase, stop, request):
         assert Path("out/curves.partial.csv").exists() == (stop != signal.SIGKILL)
     if phase == "tuning":
         total = rows("optuna.db", "trials") + 1
-        assert f"of {total} trials" in bearinglab("tune", *SMALL, f"search.trials={total}")
+        assert f"of {total} trials" in bearinglab(*TUNE, f"search.trials={total}")
     else:
         assert "MLflow run" in bearinglab("run", *SMALL, "feature_cache=cache")
 
@@ -90,11 +99,38 @@ def test_results_survive_a_tracking_server_that_goes_away(monkeypatch):
     assert logged.info.status == "KILLED" and "accuracy" in logged.data.metrics
 
 
-def test_a_server_that_is_down_is_reported_before_the_work(monkeypatch):
+@pytest.mark.parametrize(
+    ("uri", "expected"),
+    [
+        ("http://user:secret@{}", "does not answer"),
+        ("http://{}?token=secret", "does not answer"),
+        ("htp://user:secret@{}", "unsupported URI"),
+        ("http://user:secret/2@{}", "not a valid URL"),
+        ("postgresql://user:a@secret@{}/runs", "not a valid URL"),
+        ("user:secret@{}", "not a valid URL"),
+    ],
+)
+def test_a_bad_server_is_reported_before_the_work_without_its_password(
+    uri, expected, monkeypatch, capsys
+):
     monkeypatch.setenv("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "0")
-    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"http://user:secret@127.0.0.1:{free_port()}")
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", uri.format(f"127.0.0.1:{free_port()}"))
     message = error_of("run", *SMALL)
-    assert "does not answer" in message and "secret" not in message
+    assert expected in message and "secret" not in message + capsys.readouterr().err
+    assert not list(Path().iterdir())
+
+
+@pytest.mark.parametrize("command", [LONG, (*TUNE, "search.trials=500")], ids=["sweep", "tuning"])
+def test_sigterm_stops_a_job_under_submitit(command, store):
+    with started("bearinglab", *command, "hydra/launcher=submitit_local", "-m") as waiting:
+        wait_until(lambda: rows("mlflow.db", "metrics"), waiting)
+        job_pid = int(all_runs()[0].data.tags["process"].split("/")[1])
+        os.kill(job_pid, signal.SIGTERM)
+        assert waiting.wait(timeout=120) == 1
+        printed = waiting.log.read_text()
+    assert "Job 0 was stopped" in printed and "Traceback" not in printed
+    run = all_runs()[0]
+    assert (run.info.status, run.data.tags["failure"]) == ("KILLED", "KeyboardInterrupt()")
 
 
 @pytest.mark.skipif(not hasattr(psutil, "RLIMIT_FSIZE"), reason="needs Linux's resource limits")

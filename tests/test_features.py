@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.signal import resample
 from sklearn.base import clone
 from support import built, noise, options, surveyed
 
@@ -78,7 +79,7 @@ def test_higuchi_dimension_of_a_line_a_random_walk_and_noise():
     assert (np.diff(rows[:, 1:], axis=0) > 0).all()
 
 
-@pytest.mark.parametrize("name", ["emd", "wavelet_packet", "statistics"])
+@pytest.mark.parametrize("name", ["emd", "wavelet_packet", "statistics", "fractal"])
 def test_one_tone_at_12_and_48_khz_gives_matching_features(name):
     recordings = [
         Recording(name=f"{rate}", rate_hz=rate, samples=tone(1130, np.arange(2 * rate) / rate))
@@ -86,6 +87,20 @@ def test_one_tone_at_12_and_48_khz_gives_matching_features(name):
     ]
     slow, fast = np.split(feature_table(surveyed(recordings), built("features", name)), 2)
     np.testing.assert_allclose(fast[1:], slow[1:], rtol=0.01, atol=0.005)
+
+
+@pytest.mark.parametrize("name", ["envelope", "published", "spectrum"])
+def test_one_faulty_signal_at_12_and_48_khz_gives_matching_features(name):
+    """These take logarithms or ratios of the noise floor, which a pure tone does not have."""
+    time = np.arange(36000) / 12000
+    impacts = (1 + tone(30 * SKF_6205.bpfo, time)) ** 2 * tone(3000, time)
+    slow = impacts + 0.5 * np.random.default_rng(0).standard_normal(len(time))
+    recordings = [
+        Recording(name=f"{rate}", rate_hz=rate, samples=x, shaft_rpm=1800, orders=SKF_6205)
+        for rate, x in {12000: slow, 48000: resample(slow, 4 * len(slow))}.items()
+    ]
+    table = feature_table(surveyed(recordings, samples=12000), built("features", name))
+    assert np.median(np.abs(table[4] - table[1]) / np.abs(table[1])) < 0.02
 
 
 def test_a_recording_with_nan_names_file_and_position():

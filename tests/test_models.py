@@ -9,7 +9,17 @@ import pytest
 import requests
 import skops.io
 from sklearn.preprocessing import FunctionTransformer
-from support import SMALL, answers, bearinglab, free_port, options, started, summary, wait_until
+from support import (
+    SMALL,
+    answers,
+    bearinglab,
+    error_of,
+    free_port,
+    options,
+    started,
+    summary,
+    wait_until,
+)
 
 from bearinglab.datasets.simulated import Simulated
 from bearinglab.domain.errors import BearingLabError
@@ -58,6 +68,11 @@ def test_a_registered_model_answers_through_mlflow_serve(store):
         reply = requests.post(f"http://127.0.0.1:{port}/invocations", json=body, timeout=120)
     assert reply.ok, reply.text
     np.testing.assert_allclose(pd.DataFrame(reply.json()["predictions"]), expected)
+
+
+@pytest.mark.parametrize("name", ["a/b", "a:b", " ", ".."])
+def test_a_bad_model_name_is_blamed_and_not_the_store(name):
+    assert f"Cannot name a model {name!r}" in error_of("register", "0" * 32, name)
 
 
 def described(version=1):

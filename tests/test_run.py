@@ -1,10 +1,13 @@
+import os
+import subprocess
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from support import SMALL, bearinglab, composed, error_of, options, shell, summary
+from support import BIN, FOREST, SMALL, bearinglab, composed, error_of, options, shell, summary
 
 from bearinglab.cli.build import build_part
+from bearinglab.experiments.written_files import WrittenFiles
 from bearinglab.model.folder import load_model
 from bearinglab.tracking.store import open_store
 
@@ -31,7 +34,7 @@ def test_a_run_leaves_its_whole_record():
 
 
 def test_arms_share_their_start_and_never_query_a_test_window(store):
-    bearinglab("run", *SMALL, "output_dir=out")
+    bearinglab("run", *SMALL, *FOREST, "output_dir=out")
     queries = pd.read_csv("out/queries.csv").query("repeat == 0")
     windows = queries.groupby("arm").window.apply(list)
     assert windows["active"][:8] == windows["random"][:8] != windows["active"][-8:]
@@ -40,9 +43,10 @@ def test_arms_share_their_start_and_never_query_a_test_window(store):
 
 
 def test_one_or_two_workers_give_identical_results(monkeypatch):
+    run = ("run", *SMALL, *FOREST, "features=emd")
     for workers in (1, 2):
         monkeypatch.setenv("BEARINGLAB_CACHE", f"cache{workers}")
-        bearinglab("run", *SMALL, "features=emd", f"workers={workers}", f"output_dir=w{workers}")
+        bearinglab(*run, f"workers={workers}", f"output_dir=w{workers}")
     for name in ("curves.csv", "queries.csv"):
         assert Path("w1", name).read_text() == Path("w2", name).read_text()
 
@@ -72,11 +76,11 @@ def test_every_config_builds(group):
         ("repaets=3", "repaets"),
         ("+repaets=3", "Unknown key repaets"),
         ("classifier.n_trees=3", "n_trees"),
-        ("+classifier.n_trees=3", "n_trees"),
+        ("classifier=forest +classifier.n_trees=3", "n_trees"),
         ("features=emdd", "wavelet_packet"),
         ("seed=[", "Cannot read the override"),
         ("repeats=0", "repeats is 0"),
-        ("classifier.n_estimators=-1", "n_estimators"),
+        ("classifier=forest classifier.n_estimators=-1", "n_estimators"),
         ("features=emd features.n_imfs=many", "features.n_imfs is 'many'"),
         ("protocol.queries=5000", "larger than the pool"),
         ("protocol.initial_per_class=500", "initial_per_class is 500"),
@@ -94,6 +98,51 @@ def test_bad_input_is_refused_before_any_work(overrides, expected, monkeypatch):
 def test_the_installed_command_fails_without_a_traceback():
     done = shell("bearinglab", "run", "repaets=3", check=False)
     assert done.returncode == 1 and "repaets" in done.stderr and "Traceback" not in done.stderr
+
+
+def test_an_unknown_option_gets_the_list_of_options_and_no_more():
+    message = error_of("run", "features=emdd")
+    assert all(option in message for option in options("features"))
+    assert "search path" not in message and "provider=" not in message
+
+
+def test_a_closed_pipe_ends_the_command_quietly():
+    reading, writing = os.pipe()
+    os.close(reading)
+    command = [BIN / "bearinglab", "run", "--cfg", "job"]
+    done = subprocess.run(command, stdout=writing, stderr=subprocess.PIPE)
+    os.close(writing)
+    assert (done.returncode, done.stderr) == (141, b"")
+
+
+def files_in(folder):
+    return {path.relative_to(folder).as_posix() for path in Path(folder).rglob("*")}
+
+
+def test_a_reused_folder_loses_the_earlier_runs_files_and_no_others(store):
+    bearinglab("run", *SMALL, *FOREST, "output_dir=out")
+    own = {"notes.csv", "scores.png"}
+    for name in own:
+        Path("out", name).write_text("mine")
+    for folder in ("out", "fresh"):
+        bearinglab("tune", *SMALL, *FOREST, "search.trials=1", f"output_dir={folder}")
+    assert files_in("out") == files_in("fresh") | own and "model" not in files_in("out")
+
+
+def test_a_list_of_written_files_reaches_nothing_outside_its_folder():
+    Path("mine.csv").touch()
+    WrittenFiles(files=["../mine.csv", str(Path("mine.csv").absolute())]).save(Path("out"))
+    WrittenFiles.read(Path("out")).remove_from(Path("out"))
+    assert Path("mine.csv").exists()
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"), [("[]", "not a run's list"), ('{"format_version": 9}', "Upgrade")]
+)
+def test_an_unreadable_list_of_written_files_is_left_alone(content, expected, store):
+    Path("written.json").write_text(content)
+    assert expected in error_of("run", *SMALL, "output_dir=.")
+    assert Path("written.json").read_text() == content
 
 
 def test_a_config_that_would_be_silently_ignored_is_refused():

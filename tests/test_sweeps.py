@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 from support import (
+    FOREST,
     SMALL,
     all_runs,
     answers,
@@ -21,7 +22,7 @@ IN_PROCESS = "hydra/launcher=basic"
 
 def test_a_parallel_sweep_survives_a_failing_job():
     swept = ["strategy=entropy,random", "window.samples=999999,4096"]
-    done = shell("bearinglab", "multirun", *SMALL, *swept, "output_dir=out", check=False)
+    done = shell("bearinglab", "multirun", *SMALL, *FOREST, *swept, "output_dir=out", check=False)
     assert done.returncode == 1 and "Traceback" not in done.stderr
 
     runs = {run.info.run_name: run for run in all_runs()}
@@ -31,7 +32,7 @@ def test_a_parallel_sweep_survives_a_failing_job():
         assert (good.info.status, good.data.params["strategy"]) == ("FINISHED", strategy)
         bad = runs[f"strategy={strategy} window.samples=999999"]
         assert bad.info.status == "FAILED" and "one window needs" in bad.data.tags["failure"]
-    assert summary("out/1")["run_id"] != summary("out/3")["run_id"]
+        assert good.info.run_id in [summary(f"out/{job}")["run_id"] for job in (2, 3)]
     assert bearinglab("compare").count("Left out") == 2
 
 
@@ -50,18 +51,30 @@ def test_only_jobs_with_the_same_config_and_data_are_skipped(store):
     def sweep(*more):
         return bearinglab("multirun", *SMALL, IN_PROCESS, "skip_finished=true", *more)
 
-    bearinglab("run", *SMALL, "output_dir=first")
+    bearinglab("run", *SMALL, "strategy=entropy", "output_dir=first")
     printed = sweep("strategy=entropy,random", "output_dir=second")
     assert printed.count("skipped") == 1 and len(all_runs()) == 2
     assert summary("second/0") == summary("first") and Path("second/0/model/model.json").exists()
     bearinglab("compare", "--sweep", printed.split()[-1])
     assert len(pd.read_csv("outputs/comparison/comparison.csv")) == 2
-    assert "skipped" not in sweep("dataset.seed=1")
+    assert "skipped" not in sweep("strategy=entropy", "dataset.seed=1", "output_dir=second")
+    assert "Left out: second/1 (from an earlier command)" in bearinglab("compare", "second")
+    assert len(pd.read_csv("outputs/comparison/comparison.csv")) == 1
+    assert "latest are: 2" in error_of("compare", "--sweep", "nothing")
+
+
+def test_a_job_that_cannot_be_composed_is_named():
+    message = error_of("multirun", "classifier=forest,svm", "classifier.n_estimators=5")
+    assert "the one with classifier=svm:" in message and "n_estimators" in message
+
+
+def test_compare_without_a_sweep_says_how_to_start_one(store):
+    assert "No sweep has been run here" in error_of("compare")
 
 
 def test_compare_ranks_only_what_is_comparable(store):
     swept = ["features=raw,wavelet_packet", "split=bearing,random", "name='=<b>x</b>'"]
-    bearinglab("multirun", *SMALL, IN_PROCESS, *swept, "output_dir=out")
+    bearinglab("multirun", *SMALL, *FOREST, IN_PROCESS, *swept, "output_dir=out")
     assert "each is ranked alone" in bearinglab("compare", "out", "--output-dir", "report")
 
     table = pd.read_csv("report/comparison.csv")

@@ -1,15 +1,16 @@
+import shlex
 from pathlib import Path
 
 import numpy as np
 import optuna
 import pandas as pd
 import pytest
-from support import SMALL, all_runs, bearinglab, error_of, shell, summary
+from support import FOREST, SMALL, all_runs, bearinglab, error_of, shell, summary
 
 from bearinglab.experiments.learning_curve import LearningCurve
 from bearinglab.experiments.tuning.search import Search
 
-TUNE = ("tune", *SMALL, "dataset.bearings_per_class=4", "search.folds=3", "output_dir=out")
+TUNE = ("tune", *SMALL, *FOREST, "dataset.bearings_per_class=4", "search.folds=3", "output_dir=out")
 
 
 def stored_trials():
@@ -60,7 +61,7 @@ def test_the_test_side_is_scored_once_and_last(store, monkeypatch):
     monkeypatch.setattr(LearningCurve, "score", spy)
     space = "+search.space.window.samples={choices:[2048,4096]}"
     for _ in range(2):
-        bearinglab(*TUNE, space, "search.trials=3")
+        bearinglab(*TUNE, "features=statistics", space, "search.trials=3")
     *validation, (_, test_bearings) = folds
     assert len(validation) >= 6
     for train, held_out in validation:
@@ -94,12 +95,36 @@ def test_parallel_workers_share_one_study(store):
         ("+search.space.classifier.trees={low:1,high:5}", "trees"),
         ("search.space.classifier.n_estimators=5", "Give {low"),
         ("+search.space.dataset.seed={low:1,high:5}", "search.space.dataset.seed"),
-        ("classifier=svm", "n_estimators"),
-        ("split=random +search.space.window.samples={choices:[512]}", "whole recordings"),
+        ("classifier=svm", "has no n_estimators. Its settings are: C, kernel, gamma"),
+        ("split=random +search.space.window.samples={choices:[8192]}", "whole recordings"),
     ],
 )
 def test_a_bad_search_is_refused_before_any_trial(overrides, expected):
     assert expected in error_of(*TUNE, *overrides.split())
+    assert not list(Path().iterdir())
+
+
+def test_the_remedy_for_a_classifier_without_trees_works(store):
+    remedy = error_of(*TUNE, "classifier=svm").split("one of those: ")[1].replace("SETTING", "C")
+    bearinglab(*TUNE, "classifier=svm", "search.trials=1", *shlex.split(remedy))
+    assert 1 <= summary("out")["metrics"]["chosen/classifier.C"] <= 9
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "search.storage=postgresql://lab:hunter2@127.0.0.1:1/db",
+        "-m search.worker=0,1 search.storage=postgresql://lab:a/hunter2@127.0.0.1:1/db",
+        "search.storage=postgresql://127.0.0.1:1/db?password=hunter2",
+        "search.storge=postgresql://lab:hunter2@127.0.0.1:1/db",
+        "search.storage=${oc.env:STUDY_URL}",
+    ],
+)
+def test_a_password_in_the_storage_url_is_refused_unseen(arguments, monkeypatch, capsys):
+    monkeypatch.setenv("STUDY_URL", "postgresql://lab:hunter2@127.0.0.1:1/db")
+    message = error_of(*TUNE, *arguments.split())
+    assert "~/.pgpass" in message and "PGPASSWORD" in message
+    assert "hunter2" not in message + capsys.readouterr().err
     assert not list(Path().iterdir())
 
 

@@ -53,6 +53,10 @@ def main() -> None:
     except OSError as error:
         cause = f"{error.filename}: {error.strerror}" if error.filename else error
         sys.exit(f"Error: {cause}. Check the path, its permissions and the free disk space.")
+    except RuntimeError as error:
+        if "no locator available" not in str(error):  # Numba's words; it has no error class
+            raise
+        sys.exit("Error: There is nowhere to cache compiled code. Set NUMBA_CACHE_DIR to a folder.")
     except KeyboardInterrupt:
         print("Stopped.", file=sys.stderr)
         sys.exit(130)
