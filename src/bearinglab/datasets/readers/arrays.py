@@ -9,7 +9,14 @@ from typing import IO, Any
 
 import numpy as np
 
-from bearinglab.datasets.readers.source import BLOCK_ROWS, HEAD_ROWS, MAX_COLUMNS, Column, Source
+from bearinglab.datasets.readers.source import (
+    BLOCK_ROWS,
+    HEAD_ROWS,
+    MAX_COLUMNS,
+    Column,
+    Role,
+    Source,
+)
 from bearinglab.datasets.readers.stated import stated_rate, stated_rpm
 from bearinglab.domain.errors import BearingLabError
 
@@ -28,14 +35,15 @@ class Matrix:
     """(channel, start, stop) -> samples"""
     names: Sequence[str] = ()
 
+    def title(self, name: Name, channel: int) -> str:
+        if self.names:
+            return ".".join([*name, self.names[channel]])
+        return ".".join(name) + (f"[{channel}]" if name and self.n_channels > 1 else "")
+
 
 def holds_signals(shape: Sequence[int], dtype: np.dtype) -> bool:
-    long_axes = [length for length in shape if length != 1]
-    return (
-        dtype.kind in "fiu"
-        and 1 <= len(long_axes) <= 2
-        and 0 < min(shape) <= max(shape) >= MIN_SAMPLES
-    )
+    n_axes = sum(length != 1 for length in shape)
+    return dtype.kind in "fiu" and n_axes in (1, 2) and 0 not in shape and max(shape) >= MIN_SAMPLES
 
 
 def sliced(array: Any) -> Matrix:
@@ -97,28 +105,30 @@ class Variables:
                 "Save one column per sensor, with one row per sample."
             )
         columns, readers = [], []
+        longest = max((matrix.n_samples for matrix in self.matrices.values()), default=0)
         for name, matrix in self.matrices.items():
             rate, shaft_rpm = self._nearest(name, stated_rate), self._nearest(name, stated_rpm)
+            n_samples = matrix.n_samples
+            is_side_table = n_samples < min(HEAD_ROWS, longest / 100)
             for channel in range(matrix.n_channels):
-                title = ".".join(name)
-                if matrix.names:
-                    title = ".".join([*name, matrix.names[channel]])
-                elif matrix.n_channels > 1 and title:
-                    title += f"[{channel}]"
-                head = matrix.read(channel, 0, min(HEAD_ROWS, matrix.n_samples))
-                columns.append(
-                    Column(title, head, matrix.n_samples, rate=rate, shaft_rpm=shaft_rpm)
-                )
+                head = matrix.read(channel, 0, min(HEAD_ROWS, n_samples))
+                column = Column(matrix.title(name, channel), head, n_samples)
+                column.role = Role.OTHER if is_side_table else None
+                column.rate, column.shaft_rpm = rate, shaft_rpm
+                columns.append(column)
                 readers.append(partial(matrix.read, channel))
         return source_of(columns, readers)
 
     def _nearest(self, name: Name, find: Callable[[dict[str, float]], Any]) -> Any:
         """Looks beside the signal first, then in ever wider structs around it."""
+        # A number that sits with another signal describes that one.
+        owners = {owner for other in self.matrices for owner in (other, other[:-1])}
+        foreign = {owner for owner in owners if owner != name[: len(owner)]}
         for depth in reversed(range(len(name) + 1)):
             values: dict[str, float] = {}
             for key, value in self.numbers.items():
-                if key[:depth] == name[:depth] and key:
-                    # Two structs that disagree say nothing about a third.
+                if key and key[:depth] == name[:depth] and key[:-1] not in foreign:
+                    # Two that disagree say nothing.
                     values[key[-1]] = value if values.get(key[-1], value) == value else math.nan
             if found := find(values):
                 return found

@@ -1,5 +1,6 @@
 """Which column `--channel` means."""
 
+import re
 from pathlib import Path
 
 from bearinglab.datasets.readers.source import Column, Role
@@ -14,7 +15,7 @@ def candidates(path: Path, columns: list[Column]) -> list[int]:
             return found
     held = "; ".join(f"{c.name} is {c.role.value}" for c in columns[:_MOST_LISTED] if c.role)
     raise BearingLabError(
-        f"{path} holds no vibration: {held or 'it has no series of real numbers'}. "
+        f"{path} holds no vibration: {held or 'it has no numeric array of 16 or more samples'}. "
         "Give a file with a sensor's samples."
     )
 
@@ -43,16 +44,21 @@ def choose(path: Path, columns: list[Column], channel: str | None) -> int:
 
 
 def _matches(columns: list[Column], offered: list[int], wanted: str) -> list[int]:
-    if wanted.isdecimal() and int(wanted) < len(columns):
-        return [int(wanted)]
-    folded = " ".join(wanted.casefold().split())
-    names = [" ".join(column.name.casefold().split()) for column in columns]
     # A short number past the last column is a wrong position, not the 5 in X105_DE_time.
-    is_position = wanted.isdecimal() and len(wanted) < 3
-    partly = [p for p, name in enumerate(names) if folded in name and not is_position]
+    if wanted.isdecimal() and (int(wanted) < len(columns) or len(wanted) < 3):
+        return [int(wanted)] if int(wanted) < len(columns) else []
+    folded, names = _fold(wanted), [_fold(column.name) for column in columns]
+    partly = [p for p, name in enumerate(names) if folded in name]
+    # Accents in a file that is not Unicode were read as replacement characters.
+    unaccented = re.sub(r"[^ -~]", "\ufffd", folded)
     return (
         [p for p, column in enumerate(columns) if column.name == wanted]
         or [p for p, name in enumerate(names) if name == folded]
         or [p for p in partly if p in offered]
         or partly
+        or [p for p in offered if unaccented in names[p]]
     )
+
+
+def _fold(name: str) -> str:
+    return " ".join(name.lower().split())

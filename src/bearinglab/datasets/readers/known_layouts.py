@@ -28,8 +28,8 @@ def matlab_source(variables: Variables) -> Source:
         if record := records.get((column.name,)):
             column.role = Role.VIBRATION if (column.name,) in own else Role.OTHER
             column.shaft_rpm = stated_rpm({"rpm": variables.numbers.get((f"X{record}RPM",), 0)})
-        elif column.name == "i":
-            column.role = Role.INDEX
+        else:
+            column.role = Role.INDEX if column.name == "i" else Role.OTHER
     return source
 
 

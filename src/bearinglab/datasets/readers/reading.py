@@ -12,7 +12,7 @@ from bearinglab.datasets.readers.rates import Rate, settle_rate
 from bearinglab.datasets.readers.roles import TimeAxis, assign_roles
 from bearinglab.datasets.readers.source import MAX_SAMPLES, Column, Source, too_long
 from bearinglab.datasets.readers.timing import Timing
-from bearinglab.domain.errors import require_number
+from bearinglab.domain.errors import BearingLabError, require_number
 from bearinglab.domain.progress import progress
 from bearinglab.domain.recording import Recording
 
@@ -130,6 +130,8 @@ def _stream(
             if bar is not None:
                 bar.update(len(samples))
             yield samples
+        if not count:
+            raise BearingLabError(f"{path} holds no samples. Record or export it again.")
     finally:
         if bar is not None:
             bar.close()
@@ -137,9 +139,10 @@ def _stream(
 
 def _gather(blocks: Iterator[np.ndarray]) -> np.ndarray:
     # A bytearray grows in place, where joining a list of blocks would hold the signal twice.
-    data, dtype = bytearray(), np.dtype(np.float64)
+    data = bytearray()
+    dtype: type[np.floating] = np.float64
     for block in blocks:
         if dtype == np.float64 and len(data) // 8 + len(block) > LONG_SAMPLES:
-            data, dtype = bytearray(np.frombuffer(data).astype(np.float32).data), np.dtype("f4")
+            data, dtype = bytearray(np.frombuffer(data).astype(np.float32).data), np.float32
         data += np.ascontiguousarray(block, dtype).data
     return np.frombuffer(data, dtype)

@@ -10,15 +10,21 @@ from dataclasses import dataclass
 import numpy as np
 
 from bearinglab.datasets.readers.source import Column, Role
+from bearinglab.datasets.readers.stated import stated_rate, stated_rpm
 
 _TIME_WORD = re.compile(r"time|zeit|temps|tiempo|^t\b|^(milli|micro|nano)?sec|^(milli|micro)s\b")
 _TIME_ONLY = re.compile(
-    r"(elapsed |relative )?(time ?(stamps?)?|zeit|date ?(time)?|hours?|minutes?|seconds?)"
+    r"(elapsed |relative )?(time ?(stamps?)?|zeit|date ?(time)?|hours?|minutes?|seconds)"
     r"( in)?( ([mnuµμ]?s|sec|seconds))?"
 )
-_INDEX_WORD = re.compile(r"\b(index|idx|samples?|row|count|counter|id|no|nr|number|n|i|unnamed)\b")
-_OTHER_WORD = re.compile(
-    r"\b(rpm|speed|tach|tacho|tachometer|label|class|fault|load|torque|temp|temperature)\b"
+_INDEX_WORD = re.compile(
+    r"\b(index|idx|samples?|row|count|counter|id|no|nr|number|n|i"
+    r"|angle|deg|phase|position|distance|freq|frequency|hz)\b"
+)
+_OTHER_ONLY = re.compile(
+    r"((shaft|motor|rotation\w*|bearing) )?"
+    r"(rpm|speed|tacho?|tachometer|label|class|target|load|torque|temp|temperature)"
+    r"( (\d|rpm|hz|nm?|kn|hp|c|lbs|signal))*"
 )
 _VIBRATION_WORD = re.compile(r"\bacc|vib|\b(de|fe|ba|g)\b")
 _SECONDS_PER_UNIT = {
@@ -51,7 +57,7 @@ def assign_roles(columns: list[Column]) -> list[TimeAxis]:
         if column.role is Role.TIME:
             seconds = _seconds_per_unit(column)
             axes.append(TimeAxis((position,), (seconds or 1.0,), seconds is not None))
-    _share_speed_column(columns)
+    _share_settings(columns)
     _name_uniquely(columns)
     return axes
 
@@ -66,13 +72,13 @@ def _role(column: Column) -> Role:
     named_time = bool(_TIME_WORD.search(words))
     if _TIME_ONLY.fullmatch(words):
         return Role.TIME
-    if _OTHER_WORD.search(words) and not _VIBRATION_WORD.search(words):
+    if _OTHER_ONLY.fullmatch(words):
         return Role.OTHER
     if _counts_up(head, evenly=not named_time):
-        unit_steps = _is_whole(head) and np.median(np.diff(head)) == 1
-        return (
-            Role.TIME if named_time or not (unit_steps or _INDEX_WORD.search(words)) else Role.INDEX
-        )
+        if named_time:
+            return Role.TIME
+        is_count = _is_whole(head) and _seconds_per_unit(column) is None
+        return Role.INDEX if is_count or _INDEX_WORD.search(words) else Role.TIME
     # A whole number that hardly changes is a setting or a label. Zeros may be a dead sensor.
     if np.count_nonzero(np.diff(head)) <= head.size // 200 and head.any() and _is_whole(head):
         return Role.VIBRATION if _VIBRATION_WORD.search(words) else Role.OTHER
@@ -101,7 +107,7 @@ def _counts_up(values: np.ndarray, *, evenly: bool = True) -> bool:
 
 
 def _seconds_per_unit(column: Column) -> float | None:
-    words = _words(f"{column.name} {column.unit}")
+    words = _words(f"{column.name} {column.unit}".replace("\ufffds", "us"))  # A lost µ.
     for pattern, seconds in _SECONDS_PER_UNIT.items():
         if re.search(pattern, words):
             return seconds
@@ -138,15 +144,17 @@ def _split_clock(columns: list[Column]) -> TimeAxis | None:
     return None
 
 
-def _share_speed_column(columns: list[Column]) -> None:
-    speeds = [
-        _finite(column.head)
-        for column in columns
-        if column.role is Role.OTHER and "rpm" in _words(f"{column.name} {column.unit}").split()
-    ]
-    if len(speeds) == 1 and speeds[0].size and np.ptp(speeds[0]) < 0.05 * speeds[0].min():
-        for column in columns:
-            column.shaft_rpm = column.shaft_rpm or float(np.median(speeds[0]))
+def _share_settings(columns: list[Column]) -> None:
+    """A steady column such as `rpm` or `fs` describes the others."""
+    heads = {c.name: _finite(c.head) for c in columns if c.role is Role.OTHER}
+    steady = {
+        name: float(np.median(head))
+        for name, head in heads.items()
+        if head.size and np.ptp(head) < 0.05 * head.min()
+    }
+    rate, shaft_rpm = stated_rate(steady), stated_rpm(steady)
+    for column in columns:
+        column.rate, column.shaft_rpm = column.rate or rate, column.shaft_rpm or shaft_rpm
 
 
 def _name_uniquely(columns: list[Column]) -> None:

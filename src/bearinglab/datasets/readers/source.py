@@ -39,19 +39,14 @@ class Column:
     shaft_rpm: float | None = None
 
 
+@dataclass
 class Source:
     """An open file. A column's position is its place in `columns`."""
 
-    def __init__(
-        self,
-        columns: list[Column],
-        blocks: Callable[[Sequence[int]], Iterator[Sequence[np.ndarray]]],
-        estimated_rows: int | None = None,
-    ) -> None:
-        self.columns = columns
-        self.blocks = blocks
-        """Given positions, yields the next stretch of each of those columns."""
-        self.estimated_rows = estimated_rows
+    columns: list[Column]
+    blocks: Callable[[Sequence[int]], Iterator[Sequence[np.ndarray]]]
+    """Given positions, yields the next stretch of each of those columns."""
+    estimated_rows: int | None = None
 
 
 def too_long(path: Path, n_samples: int) -> BearingLabError:

@@ -6,13 +6,19 @@ from collections.abc import Iterable, Mapping
 
 from bearinglab.datasets.readers.rates import LOWEST_PLAUSIBLE_HZ, Rate, exact_rate
 
-_RATE = r"(?:fs|sr|srate|fsamp|sampl(?:e|ing)?[ _-]?(?:rate|freq|frequency))"
+_RATE = (
+    r"(?:(?:fs|sr)(?! \d+\b(?! ?k?hz))|srate|fsamp|sampl(?:e|ing)?[ _-]?(?:rate|freq|frequency))"
+)
+"""`SR 785` is an analyser, not a rate."""
+
 _RATE_NAME = re.compile(_RATE + r"(hz)?")
 _STEP_NAME = re.compile(r"dt|deltat|increment|timestep|sampl(e|ing)(interval|period)")
 _RPM_NAME = re.compile(r"(shaft|motor|rotation|rotational|x\d+)?(speed)?rpm")
 _VALUE = r"""[\s:=,;"]*(\d+(?:[.,' ]\d{3}(?!\d))*(?:[.,]\d+)?(?:e[+-]?\d+)?)[\s,;"]*"""
-_RATE_LINE = re.compile(rf"\b{_RATE}[ _]*[(\[]?(k?)(?:hz|s/s)?[)\]]?{_VALUE}(k?)(\w*)", re.I)
-_RPM_LINE = re.compile(rf"^\W*(?:\w+[ _]+)*[(\[]?rpm[)\]]?{_VALUE}$|speed{_VALUE}rpm\b", re.I)
+_RATE_LINE = re.compile(rf"\b{_RATE}[ _]*[(\[]?(k?)(?:hz|s/s)?[)\]]?{_VALUE}(k?)([a-z]*)", re.I)
+_RPM_LINE = re.compile(
+    rf"^\W*(?:[a-z]+[ _]+){{0,3}}[(\[]?rpm[)\]]?{_VALUE}$|speed{_VALUE}rpm\b", re.I
+)
 
 
 def stated_rate(values: Mapping[str, float]) -> Rate | None:
@@ -44,7 +50,9 @@ def values_in_titles(lines: Iterable[str]) -> dict[str, float]:
 def _number(text: str, *, grouped: bool) -> float:
     """No machine turns at 1.797 rpm or is sampled at 25.600 Hz, so those marks group digits."""
     if grouped:
-        text = re.sub(r"^(\d{1,3})[.,' ](\d{3})(?![\de])", r"\1\2", text, flags=re.I)
+        text = re.sub(
+            r"^(\d{1,2}(?=\.)|\d{1,3}(?!\.))[.,' ](\d{3})(?![\de])", r"\1\2", text, flags=re.I
+        )
     try:
         return float(text.replace(",", "."))
     except ValueError:

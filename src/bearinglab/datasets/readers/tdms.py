@@ -24,6 +24,8 @@ def open_file(path: Path) -> Iterator[Source]:
         if file.file_status.incomplete_final_segment:
             raise truncated(path, "its last segment is incomplete")
         channels = [c for group in file.groups() for c in group.channels() if len(c)]
+        if not channels:
+            raise truncated(path, "it holds no samples")
         several_groups = len({channel.group_name for channel in channels}) > 1
         columns = [_column(file, channel, several_groups) for channel in channels]
 

@@ -1,11 +1,12 @@
 """CSV, TSV and other tables in text."""
 
+import json
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
-from charset_normalizer import from_bytes
 
 from bearinglab.datasets.readers import labview
 from bearinglab.datasets.readers.arrays import Variables
@@ -18,7 +19,6 @@ from bearinglab.domain.errors import BearingLabError
 
 MAX_SIDEWAYS_BYTES = 50 * 10**6
 _HEAD_BYTES = 2**16
-_ENCODINGS = ["utf_8", "utf_16", "cp1252", "gb18030"]
 
 
 @contextmanager
@@ -28,33 +28,38 @@ def open_file(path: Path) -> Iterator[Source]:
         start = raw.read(_HEAD_BYTES)
         raw.seek(size // 2)
         middle = raw.read(_HEAD_BYTES)
-    decoded = from_bytes(start, cp_isolation=_ENCODINGS, threshold=10, steps=1).best()
-    if decoded is None or "\0" in str(decoded):
+    # UTF-8, -16 or -32. Numbers read the same in older code pages; only accents are lost.
+    encoding = json.detect_encoding(start)
+    text = start.decode(encoding, errors="replace")
+    if "\0" in text:
         raise BearingLabError(
             f"{path} is a binary file in no supported format. Export it as CSV, WAV, MATLAB, "
             "NumPy, Parquet, TDMS or UFF."
         )
-    lines = str(decoded).replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
     if size > _HEAD_BYTES and len(lines) > 1:
         lines.pop()
     is_labview = labview.is_labview(lines)
     if not is_labview and (dialect := sideways_dialect(lines)):
-        yield _sideways_source(path, dialect, decoded.encoding)
+        yield _sideways_source(path, dialect, encoding)
         return
     layout = labview.find_layout(path, lines) if is_labview else find_layout(path, lines)
-    columns = _columns(layout, lines[len(layout.titles) :][:HEAD_ROWS])
+    first_rows = lines[len(layout.titles) :][:HEAD_ROWS]
+    columns = _columns(layout, first_rows)
     if is_labview:
         labview.describe(layout, columns)
 
     def blocks(positions: Sequence[int]) -> Iterator[Sequence[np.ndarray]]:
-        with path.open(encoding=decoded.encoding, errors="replace") as file:
+        for position in positions:
+            _refuse_thousands(path, layout, first_rows, position, columns[position])
+        with path.open(encoding=encoding, errors="replace") as file:
             yield from RowReader(path, layout, positions).blocks(file)
 
     yield Source(columns, blocks, estimated_rows=size * middle.count(b"\n") // len(middle))
 
 
 def _columns(layout: Layout, lines: list[str]) -> list[Column]:
-    stated = values_in_titles(layout.titles)
+    stated = values_in_titles(map(layout.dialect.as_words, layout.titles))
     rate, shaft_rpm = stated_rate(stated), stated_rpm(stated)
     names, units = names_and_units(layout)
     heads = dict(zip(layout.filled, _heads(layout, lines), strict=True))
@@ -77,6 +82,22 @@ def _heads(layout: Layout, lines: list[str]) -> list[np.ndarray]:
     rows = [layout.dialect.split(line) for line in lines]
     heads = [np.array([layout.value(row, p) for row in rows], float) for p in layout.filled]
     return [head[np.isfinite(head)] for head in heads]
+
+
+def _refuse_thousands(
+    path: Path, layout: Layout, lines: list[str], position: int, column: Column
+) -> None:
+    """Between 377 and 940, the cell `1,921` is more likely 1921 than a fraction."""
+    whole = column.head == np.rint(column.head)
+    if whole.all() or np.count_nonzero(whole & (abs(column.head) >= 100)) < 3:
+        return
+    cells = [cell for line in lines for cell in layout.dialect.split(line)[position : position + 1]]
+    marked = [cell for cell in cells if layout.dialect.decimal in cell]
+    if marked and all(re.fullmatch(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", cell) for cell in marked):
+        raise BearingLabError(
+            f"In {path}, {marked[0]!r} in {column.name} could have a decimal mark or a thousands "
+            "separator. Export the numbers without thousands separators."
+        )
 
 
 def _sideways_source(path: Path, dialect: Dialect, encoding: str) -> Source:

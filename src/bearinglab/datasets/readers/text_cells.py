@@ -8,9 +8,13 @@ from dataclasses import dataclass
 CLOCK = r"(?:(?P<h>\d+):)?(?P<m>\d+):(?P<s>\d\d(?:[.,]\d+)?)"
 """The time of day is all that a rate needs, so the order of day and month never matters."""
 
-COMMENT_MARKS = ("#", "%", "//")
+_COMMENT = re.compile(r"\s*(#(?!N/A|[A-Z/0]+[!?])|%|//)")
+"""Not a spreadsheet's #N/A or #DIV/0!, which stand where a sample should."""
+
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?:[ '\u2019\xa0\u202f]\d{3})+(?:[.,]\d+)?")
+_GROUP_MARKS = re.compile(r"[ '\u2019\xa0\u202f]")
 _SHORTEST_SIDEWAYS = 32
-_CLOCK = re.compile(rf"(?:[\d./-]+[ T_])?{CLOCK} ?(?:[AP]M|Z|UTC|[+-]\d\d:?\d\d)?", re.I)
+_CLOCK = re.compile(rf"(?:[\w ,./-]{{1,30}}[ T_])?{CLOCK} ?(?:[AP]M|Z|UTC|[+-]\d\d:?\d\d)?", re.I)
 _NUMBER = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?", re.I)
 _SPLIT_NUMBER = re.compile(r"[+-]?\d+(,\d+(e[+-]?\d+)?)?", re.I)
 _NO_WHOLE_NUMBERS = re.compile(r"^-0,|,0\d|e", re.I)
@@ -30,7 +34,13 @@ class Dialect:
             cells = line.split(None if self.delimiter == " " else self.delimiter)
         return [cell.strip() for cell in cells]
 
+    def as_words(self, line: str) -> str:
+        """A title row in which a delimiter cannot pass for part of a number."""
+        return line if self.delimiter != "," or re.search("[:=]", line) else line.replace(",", ";")
+
     def number(self, cell: str) -> float | None:
+        if _GROUPED.fullmatch(cell):
+            cell = _GROUP_MARKS.sub("", cell)
         if self.decimal == ",":
             if "." in cell:
                 return None
@@ -39,6 +49,10 @@ class Dialect:
             return float(cell.replace("\N{MINUS SIGN}", "-"))
         except ValueError:
             return None
+
+
+def is_comment(line: str) -> bool:
+    return bool(_COMMENT.match(line))
 
 
 def clock_seconds(cell: str) -> float | None:

@@ -9,16 +9,17 @@ from pathlib import Path
 from bearinglab.datasets.readers.source import MAX_COLUMNS
 from bearinglab.datasets.readers.stated import values_in_titles
 from bearinglab.datasets.readers.text_cells import (
-    COMMENT_MARKS,
     Dialect,
     clock_seconds,
+    is_comment,
     sniff_dialect,
 )
 from bearinglab.domain.errors import BearingLabError
 
 _SAMPLE_ROWS = 24
+_SPOILED = re.compile(r"n/?a|null|none|#.*|[^:=]{0,8}\d[.,]\d+\D?", re.I)
 _UNIT = re.compile(
-    r"[(\[].*[)\]]|[mnuµμ]?(s|sec|g|v|m|a)|(seconds?|volts?|counts?|n|nm|pa|hz|rpm|°c|-|units?)?"
+    r"[(\[].*[)\]]|[mnuµμ\ufffd]?(s|sec|g|v|m|a)|(seconds?|volts?|counts?|n|nm|pa|hz|rpm|°c|-|units?)?"
     r"|(m|mm|in)\s*/\s*s.{0,3}",
     re.I,
 )
@@ -49,11 +50,7 @@ class Layout:
 
 def find_layout(path: Path, lines: list[str]) -> Layout:
     """Judged from the first lines of a file."""
-    content = [
-        line
-        for line in lines
-        if line.strip(' \t,;|"') and not line.lstrip().startswith(COMMENT_MARKS)
-    ]
+    content = [line for line in lines if line.strip(' \t,;|"') and not is_comment(line)]
     # The later lines are past any titles; a spread of them outvotes a footer.
     rows = [line for line in content if re.search(r"\d", line)]
     rows = rows[len(rows) // 2 :]
@@ -84,17 +81,20 @@ def find_layout(path: Path, lines: list[str]) -> Layout:
 
 
 def _first_row(layout: Layout, lines: list[str]) -> int | None:
+    under_heading = False
     for index, line in enumerate(lines):
         cells = layout.dialect.split(line)
+        if is_comment(line) or len(cells) <= layout.filled[-1]:
+            continue
         found = [layout.value(cells, position) is not None for position in layout.filled]
-        first = layout.filled[0]
-        starts_with_text = not found[0] and any(cells[first : first + 1])
-        if starts_with_text or not any(found) or len(cells) <= layout.filled[-1]:
-            continue
-        if line.lstrip().startswith(COMMENT_MARKS):
-            continue
-        if not _only_numbers_the_columns(layout, cells, lines[index + 1 : index + 9]):
+        lead = cells[layout.filled[0]]
+        if found[0] or (not lead and any(found)):
+            if not _only_numbers_the_columns(layout, cells, lines[index + 1 : index + 9]):
+                return index
+        # A first row with a spoiled cell is to be reported, not taken for the heading.
+        elif under_heading and all(found[1:]) and _SPOILED.fullmatch(lead):
             return index
+        under_heading = not any(found)
     return None
 
 
@@ -124,14 +124,18 @@ def names_and_units(layout: Layout) -> tuple[list[str], list[str]]:
 
 def _heading(layout: Layout, line: str) -> list[str] | None:
     """The line's cells, if it has a word for most columns."""
-    line = line.strip("\n ").lstrip("#%/ ") if line.lstrip().startswith(COMMENT_MARKS) else line
+    line = line.strip("\n ").lstrip("#%/ ") if is_comment(line) else line
     cells = layout.dialect.split(line)
     if layout.dialect.delimiter == " " and len(cells) > layout.n_cells:
         cells = re.findall(r"\S+(?: [(\[][^)\]]*[)\]])?", line)
     words = [cell for cell in cells if cell and layout.dialect.number(cell) is None]
     numbers = sum(map(bool, cells)) - len(words)
     is_setting = numbers and len(words) == 1 and len({*cells[1:]} - {""}) == 1
-    if len(cells) <= layout.filled[-1] or is_setting or values_in_titles([line]):
+    if (
+        len(cells) <= layout.filled[-1]
+        or is_setting
+        or values_in_titles([layout.dialect.as_words(line)])
+    ):
         return None
     if 2 * (len(words) + numbers) < len(layout.filled) or not words:
         return None

@@ -12,7 +12,7 @@ from pyarrow import csv
 from bearinglab.datasets.readers.arrow_values import as_floats
 from bearinglab.datasets.readers.labview import SEGMENT_KEYS
 from bearinglab.datasets.readers.source import truncated
-from bearinglab.datasets.readers.text_cells import COMMENT_MARKS
+from bearinglab.datasets.readers.text_cells import is_comment
 from bearinglab.datasets.readers.text_layout import Layout
 from bearinglab.domain.errors import BearingLabError
 
@@ -87,12 +87,14 @@ class RowReader:
         if "\0" in line:
             raise truncated(self._path, f"line {self._line:,} holds binary data")
         cells = layout.dialect.split(line.strip("\x1a\ufeff"))
-        if not any(cells) or line.lstrip().startswith(COMMENT_MARKS):
+        if line == '""':  # How CSV writers tell a missing value from a blank line.
+            self._held = self._held or self._fault("has no value")
+        if not any(cells) or is_comment(line):
             return None
         if tuple(cells) in self._titles or cells[0] in SEGMENT_KEYS:
             return None
         lead = next(position for position, cell in enumerate(cells) if cell)
-        is_words = layout.value(cells, lead) is None and any(map(str.isalpha, cells[lead]))
+        is_words = layout.value(cells, lead) is None and not cells[lead][0].isdigit()
         if is_words and (lead in layout.filled or len(cells) <= layout.filled[-1]):
             self._held = self._held or self._fault(f"has {cells[lead][:40]!r} in place of a number")
             self._footer_lines += 1
@@ -124,7 +126,8 @@ class RowReader:
 
 def parse_clean(layout: Layout, positions: Sequence[int], data: bytes) -> list[np.ndarray] | None:
     """The columns, or None if any line is odd."""
-    if b"#" in data or b"%" in data:  # A row that is commented out may still parse.
+    # A row that is commented out may still parse.
+    if any(mark in data and b"\n" + mark in b"\n" + data for mark in (b"#", b"%")):
         return None
     types = {str(p): pa.string() if p in layout.clocks else pa.float64() for p in positions}
     try:

@@ -25,6 +25,7 @@ class Timing:
         """The sum of the ordinary steps, so that gaps do not bias the rate."""
         self._rounding = 0.0
         self._jitter = 0.0
+        self._is_even = True
         self._n_breaks = 0
         self._first_break = 0
 
@@ -48,6 +49,7 @@ class Timing:
         breaks = np.flatnonzero(~ordinary)
         if breaks.size and not self._n_breaks:
             self._first_break = self._rows + int(breaks[0]) + 1
+        self._is_even = self._is_even and bool(np.ptp(sample) < 1e-6 * long)
         self._n_breaks += breaks.size
         self._n_steps += steps.size - breaks.size
         self._duration += float(steps.sum(where=ordinary))
@@ -61,6 +63,8 @@ class Timing:
             return None
         step = self._duration / self._n_steps
         error = (self._rounding + self._jitter) * (1 + self._n_breaks) ** 0.5 / self._duration
+        if self._is_even:  # However few, such stamps show no sign of rounding.
+            error = min(error, 0.01)
         if self._axis.in_seconds or 1 / step >= 0.999 * LOWEST_PLAUSIBLE_HZ:
             return measured_rate(1 / step, max(error, 1e-9))
         # Steps of exactly 1 with no unit only number the samples.
