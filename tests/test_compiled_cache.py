@@ -21,6 +21,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="sets Linux's ca
 def read_only_install(in_empty_folder, monkeypatch):
     package = Path("site/bearinglab").absolute()
     shutil.copytree(ROOT / "src/bearinglab", package, ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree(ROOT / "conf", package / "conf")
     # A file in the folder's place stops even root, whom permissions do not.
     for module in list(package.rglob("__init__.py")):
         module.with_name("__pycache__").touch()
