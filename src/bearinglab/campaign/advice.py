@@ -21,6 +21,9 @@ def advice(session: Session) -> Advice:
     unmet = [name for name in session.classes if name not in known]
     # A class that has not turned up may only be rare, so the search goes on for longer.
     stable = StablePredictions(patience=StablePredictions().patience * (2 if unmet else 1))
+    earlier = list(session.labels.values())[: -StablePredictions().patience]
+    if earlier and (new := sorted(known - set(earlier))):
+        return Advice(False, "Keep going", f"The class {new[0]} has only just turned up.")
     if not stable.reached(history):
         return Advice(
             False,

@@ -63,6 +63,8 @@ class Collection:
 def collect(entries: list[Entry], recipe: Recipe, answered: Container[str] = ()) -> Collection:
     """`answered` holds the digests that the log knows; of two copies, that one stays."""
     screening = Screening(entries, answered)
+    if recipe.windowing.rate_hz == "lowest":
+        screening.drop_too_slow()
     extractor = _suitable_extractor(screening, recipe)
     screening.drop(screening.unsuited(extractor))
     windowing = screening.shortened(recipe.windowing) if recipe.may_shorten else recipe.windowing
@@ -78,7 +80,9 @@ def collect(entries: list[Entry], recipe: Recipe, answered: Container[str] = ())
     features = feature_table(
         survey, extractor, workers=recipe.workers, cache_folder=recipe.cache_folder
     )
-    entries, digests = [c.entry for c in screening.kept], [c.digest for c in screening.kept]
+    by_name = {each.info.name: each for each in screening.kept}
+    used = [by_name[info.name] for info in survey.windows.recordings]
+    entries, digests = [each.entry for each in used], [each.digest for each in used]
     return Collection(entries, digests, survey.windows, features, extractor, screening.notices)
 
 

@@ -1,6 +1,7 @@
 """What a session leaves beside its log: a manifest, the model's predictions and the model."""
 
 import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -25,11 +26,12 @@ class Exported:
     model: Path | None
     why_no_model: str = ""
 
-    def lines(self) -> dict[str, str]:
+    def lines(self, flags: Sequence[str] = ()) -> dict[str, str]:
+        """`flags` are what `diagnose` must be told about files like the labelled ones."""
         files = {"Labels": str(self.manifest), "Predictions": str(self.predictions)}
         if self.model is None:
             return files | {"No model": self.why_no_model}
-        command = f"bearinglab diagnose FILE --model {shlex.quote(str(self.model))}"
+        command = shlex.join(["bearinglab", "diagnose", "FILE", *flags, "--model", str(self.model)])
         return files | {"Model": str(self.model), "To use it": command}
 
 

@@ -107,8 +107,8 @@ class LabelLog:
         except (OSError, sqlite3.OperationalError) as error:
             cause = getattr(error, "strerror", None) or error
             raise LogError(
-                f"Cannot write the label log {self.path}: {cause}. Check the permissions and "
-                "the free disk space, or keep the log elsewhere with --work-dir."
+                f"Cannot write the label log {self.path}: {cause}. Check its place, its "
+                "permissions and the free disk space, or keep the log elsewhere with --work-dir."
             ) from error
         except sqlite3.DatabaseError as error:
             raise LogError(

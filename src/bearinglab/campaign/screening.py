@@ -14,7 +14,9 @@ from bearinglab.features.base import Extractor
 from bearinglab.features.survey_copies import Copies
 from bearinglab.features.windowing import Windowing
 
-STUB = 0.1  # of the usual window; shortening every window that far would spoil them all
+# Of the usual window length or sampling rate. Fitting all recordings to one that falls below this
+# would spoil them all.
+ODD = 0.1
 
 
 def identity(recording: Recording) -> str:
@@ -68,10 +70,21 @@ class Screening:
                 problems[each.digest] = f"{each.entry.name}: {error}"
         return problems
 
+    def drop_too_slow(self) -> None:
+        usual_hz = median(each.info.rate_hz for each in self.kept)
+        self.drop(
+            {
+                each.digest: f"{each.entry.name} is sampled at {each.info.rate_hz:g} Hz, far below "
+                f"the usual {usual_hz:g} Hz. Check its rate, or set window.rate_hz."
+                for each in self.kept
+                if each.info.rate_hz < ODD * usual_hz
+            }
+        )
+
     def shortened(self, windowing: Windowing) -> Windowing:
         """A window that fits every recording but the odd stub."""
         usual_s = min(windowing.seconds, median(each.seconds for each in self.kept))
-        shortest_s = min(each.seconds for each in self.kept if each.seconds >= STUB * usual_s)
+        shortest_s = min(each.seconds for each in self.kept if each.seconds >= ODD * usual_s)
         if shortest_s >= windowing.seconds:
             return windowing
         rate_hz = min(each.info.rate_hz for each in self.kept)

@@ -84,7 +84,7 @@ class Session:
                 Event("label" if label else "skip", label, digest, name, saw_guess=saw_guess)
             )
             self._learn(position)
-            self._iterate(keep_query=position != self.asked_about)
+            self._iterate()
 
     def add_note(self, position: int, text: str) -> None:
         text = checked_text("A note", text, MAX_NOTE_CHARACTERS)

@@ -1,6 +1,7 @@
 """Logging a session to MLflow from a thread of its own, so that no answer waits for it."""
 
-from collections.abc import Callable, Iterator, Mapping
+import time
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 
@@ -9,6 +10,8 @@ from bearinglab.campaign.session import Iteration, Session
 from bearinglab.domain.storage import digest_of
 from bearinglab.tracking.run import TrackedRun, tracked_run
 from bearinglab.tracking.store import TrackingError, open_store
+
+DELAY_S = 0.2  # MLflow holds the interpreter, so the next recording's plots go first
 
 
 class Tracker:
@@ -23,7 +26,8 @@ class Tracker:
         return [f"{failure} The labels are saved all the same."] if failure else []
 
     def log_iteration(self, iteration: Iteration) -> None:
-        self._later(lambda run: run.log_steps({iteration.labels: iteration.metrics}))
+        if self.run:
+            self._thread.submit(self._log, self.run, iteration, time.monotonic() + DELAY_S)
 
     def log_export(self, exported: Exported) -> None:
         """Waits, since the next export replaces these files."""
@@ -37,9 +41,10 @@ class Tracker:
     def flush(self) -> None:
         self._thread.submit(lambda: None).result()
 
-    def _later(self, log: Callable[[TrackedRun], None]) -> None:
-        if self.run:
-            self._thread.submit(log, self.run)
+    @staticmethod
+    def _log(run: TrackedRun, iteration: Iteration, not_before: float) -> None:
+        time.sleep(max(0, not_before - time.monotonic()))
+        run.log_steps({iteration.labels: iteration.metrics})
 
 
 @contextmanager

@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING
 from bearinglab.cli.signal_options import add_signal_options, signal_settings
 
 if TYPE_CHECKING:
-    from bearinglab.campaign.export import Exported
     from bearinglab.campaign.session import Session
 
 WORK_FOLDER = ".bearinglab"
@@ -35,7 +34,8 @@ def label(arguments: list[str]) -> None:
     from bearinglab.web.server import listen, serve, url_of
 
     classes = [class_name(name) for name in options.classes.split(",") if name.strip()]
-    settings, files = LabelSettings(options.overrides), Files(options.source, **signal)
+    settings = LabelSettings(options.overrides, options.config_dir)
+    files = Files(options.source, **signal)
     entries = [replace(e, label=None) if options.ignore_labels else e for e in files.entries()]
     beside = files.path if files.path.is_dir() else files.path.parent
     folder = (options.work_dir or beside / WORK_FOLDER).absolute()
@@ -48,7 +48,7 @@ def label(arguments: list[str]) -> None:
         notices = _notices(session, from_folders=files.manifest is None)
         _warn(notices)
         if listener is None:
-            _report(export(session, folder))
+            _report(export(session, folder).lines(_signal_flags(options)))
             return
         provenance = settings.provenance(collection)
         params = {**provenance.params, "source": files.path}
@@ -57,11 +57,11 @@ def label(arguments: list[str]) -> None:
         )
         exporting = threading.Lock()
 
-        def export_and_log() -> "Exported":
+        def export_and_log() -> dict[str, str]:
             with exporting:
                 exported = export(session, folder)
                 tracker.log_export(exported)
-                return exported
+                return exported.lines(_signal_flags(options))
 
         app = create_app(
             session, files.path.name, export_and_log, lambda: notices + tracker.notices
@@ -107,6 +107,7 @@ def _parser() -> argparse.ArgumentParser:
         metavar="FOLDER",
         help=f"for the answers and the exports; default: {WORK_FOLDER} in the source's folder",
     )
+    parser.add_argument("--config-dir", type=Path, metavar="FOLDER", help="configs of your own")
     parser.add_argument("--port", type=int, metavar="N", help="default: 8765, or a free one")
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
     parser.add_argument("--export", action="store_true", help="write the exports; open no page")
@@ -136,6 +137,14 @@ def _warn(notices: list[str]) -> None:
         print(f"The page lists {len(hidden)} more such notices.", file=sys.stderr)
 
 
-def _report(exported: "Exported") -> None:
-    for name, value in exported.lines().items():
+def _signal_flags(options: argparse.Namespace) -> list[str]:
+    flags = []
+    for name in ("rate", "rpm", "bearing", "orders", "channel"):
+        if (value := getattr(options, name)) is not None:
+            flags += [f"--{name}", f"{value:.10g}" if isinstance(value, float) else value]
+    return flags
+
+
+def _report(lines: dict[str, str]) -> None:
+    for name, value in lines.items():
         print(f"{name}: {value}")

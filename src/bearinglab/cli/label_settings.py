@@ -1,5 +1,6 @@
 """The part of conf/config.yaml that labelling uses."""
 
+from pathlib import Path
 from typing import Any
 
 import joblib
@@ -10,7 +11,7 @@ from bearinglab.campaign.assessment import Method
 from bearinglab.campaign.collection import Collection, Recipe
 from bearinglab.classifiers.fitting import check_classifier
 from bearinglab.cli.build import _flattened, build_part
-from bearinglab.cli.hydra_app import CONFIG_ERRORS, composed
+from bearinglab.cli.hydra_app import CONFIG_ERRORS, _refuse_shadowed_configs, composed
 from bearinglab.domain.errors import BearingLabError, require_choice, require_int
 from bearinglab.experiments.provenance import Provenance
 from bearinglab.features.base import Extractor
@@ -19,15 +20,17 @@ KEYS = ["features", "classifier", "strategy", "window", "seed", "workers", "feat
 
 
 class LabelSettings:
-    def __init__(self, overrides: list[str]) -> None:
+    def __init__(self, overrides: list[str], config_dir: Path | None = None) -> None:
+        _refuse_shadowed_configs(str(config_dir) if config_dir else None)
         keys = [override.split("=")[0].lstrip("+~") for override in overrides]
         for override, key in zip(overrides, keys, strict=True):
             if "=" not in override:
                 raise BearingLabError(f"{override} is not KEY=VALUE. Give one folder or manifest.")
             require_choice("The key", key.split(".")[0], KEYS)
-        self._config = config = _compose(overrides)
+        self._config = config = _compose(overrides, config_dir)
         chose_features = any(key.split(".")[0] == "features" for key in keys)
-        self._plain = None if chose_features else _compose([*overrides, "features=spectrum"])
+        plain = [*overrides, "features=spectrum"]
+        self._plain = None if chose_features else _compose(plain, config_dir)
         require_int("seed", config.seed, minimum=0)
         require_int("workers", workers := config.workers or joblib.cpu_count())
         self.recipe = Recipe(
@@ -59,9 +62,9 @@ class LabelSettings:
         return Provenance(dict(_flattened(settings)), OmegaConf.to_yaml(settings))
 
 
-def _compose(overrides: list[str]) -> DictConfig:
+def _compose(overrides: list[str], config_dir: Path | None) -> DictConfig:
     try:
-        return composed("config", overrides, None)
+        return composed("config", overrides, config_dir and config_dir.absolute())
     except CONFIG_ERRORS as error:
         message = str(error).split("Config search path")[0].split("\nTo append to")[0].strip()
         raise BearingLabError(

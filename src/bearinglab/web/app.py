@@ -1,5 +1,6 @@
 """The routes. A request names a recording by its digest; none takes a path."""
 
+import mimetypes
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,7 +11,6 @@ from fastapi.responses import FileResponse, JSONResponse, Response
 from fastapi.staticfiles import StaticFiles
 from pydantic_core import to_json
 
-from bearinglab.campaign.export import Exported
 from bearinglab.campaign.log import LogError
 from bearinglab.campaign.session import Conflict, Session
 from bearinglab.domain.errors import BearingLabError
@@ -30,10 +30,14 @@ STATUS: dict[type, int] = {UnknownRecording: 404, Conflict: 409, LogError: 507}
 
 
 def create_app(
-    session: Session, title: str, export: Callable[[], Exported], notices: Callable[[], list[str]]
+    session: Session,
+    title: str,
+    export: Callable[[], dict[str, str]],
+    notices: Callable[[], list[str]],
 ) -> FastAPI:
     app = FastAPI(openapi_url=None)  # its documentation pages would load from a CDN
     app.add_middleware(Guard)
+    mimetypes.add_type("text/javascript", ".js")  # the Windows registry may say otherwise
     app.mount("/static", StaticFiles(directory=STATIC))
     for kind in (BearingLabError, OSError, RequestValidationError):
         app.add_exception_handler(kind, _refuse)
@@ -110,7 +114,7 @@ def create_app(
 
     @app.post("/api/export")
     def export_files() -> Response:
-        return _json(export().lines())
+        return _json(export())
 
     return app
 

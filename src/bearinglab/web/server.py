@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import uvicorn
 from fastapi import FastAPI
+from threadpoolctl import threadpool_limits
 
 from bearinglab.domain.errors import BearingLabError
 
@@ -37,5 +38,6 @@ def server_for(app: FastAPI) -> uvicorn.Server:
 
 def serve(app: FastAPI, listener: socket.socket) -> None:
     """Returns after Ctrl-C, which is how labelling ends."""
-    with suppress(KeyboardInterrupt):
+    # On matrices this small, BLAS threads only take the cores from the browser.
+    with suppress(KeyboardInterrupt), threadpool_limits(1):
         server_for(app).run([listener])

@@ -53,6 +53,6 @@ export function showSidebar(state, open) {
 
 export function showNotices(notices) {
   $("#notices").hidden = !notices.length;
-  $("#notices summary").textContent = `Notices (${notices.length})`;
+  $("#notices summary").textContent = `${notices.length} ${notices[1] ? "notices" : "notice"} about this source`;
   $("#notices ul").replaceChildren(...notices.slice(0, 1000).map((text) => element("li", {}, text)));
 }
