@@ -133,7 +133,7 @@ def test_binary_and_oversized_files_are_refused(name, monkeypatch):
         Files(name).entries()
 
 
-words = st.text("ab1=+-@',;\"äß軸é°?", min_size=1, max_size=6)
+words = st.text("ab1=+-@',;\"äß軸é°€?", min_size=1, max_size=6)
 texts = st.none() | st.sampled_from(["-1 load", "n/a", "-", "'=x"]) | words
 
 

@@ -52,7 +52,10 @@ def _require_small(path: Path, n_bytes: int) -> None:
 
 
 def _from_text(path: Path) -> Sheet | None:
-    decoded = charset_normalizer.from_path(path, cp_isolation=ENCODINGS, threshold=10).best()
+    # Given no text to judge, it prefers valid UTF-8. Judging, it takes a lone "€" for cp1252.
+    decoded = charset_normalizer.from_path(
+        path, cp_isolation=ENCODINGS, steps=1, chunk_size=1, threshold=10
+    ).best()
     lines = io.StringIO(str(decoded or ""), newline=None).readlines()
 
     def n_columns(delimiter: str) -> int:
