@@ -130,6 +130,8 @@ def _stream(
             if bar is not None:
                 bar.update(len(samples))
             yield samples
+        if timing and timing.runs_backwards:
+            raise BearingLabError(f"The time in {path} runs backwards. Sort its rows oldest first.")
         if not count:
             raise BearingLabError(f"{path} holds no samples. Record or export it again.")
     finally:

@@ -70,7 +70,8 @@ def _words(text: str) -> str:
 def _role(column: Column) -> Role:
     words, head = _words(column.name), _finite(column.head)
     named_time = bool(_TIME_WORD.search(words))
-    if _TIME_ONLY.fullmatch(words):
+    # A bare T may also be a tangential sensor, but that would fall as well as rise.
+    if _TIME_ONLY.fullmatch(words) or (words in ("t", "t s") and (np.diff(head) >= 0).all()):
         return Role.TIME
     if _OTHER_ONLY.fullmatch(words):
         return Role.OTHER
@@ -111,9 +112,13 @@ def _seconds_per_unit(column: Column) -> float | None:
     for pattern, seconds in _SECONDS_PER_UNIT.items():
         if re.search(pattern, words):
             return seconds
-    # Unix time between 2001 and 2065 shows its unit by its size.
-    start = _finite(column.head)[:1]
-    return next((s for s in (1.0, 1e-3, 1e-6, 1e-9) if (abs(start * s - 2e9) < 1e9).any()), None)
+    # Unix times and a spreadsheet's day numbers show their unit by their size.
+    head = _finite(column.head)
+    if head.size < 2:
+        return None
+    if 30_000 < head[0] < 70_000 and 0 < (head[-1] - head[0]) / head.size < 2e-7:
+        return 86_400.0
+    return next((unit for unit in (1.0, 1e-3, 1e-6, 1e-9) if 1e9 < head[0] * unit < 3e9), None)
 
 
 def _split_clock(columns: list[Column]) -> TimeAxis | None:

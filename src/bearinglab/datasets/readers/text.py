@@ -13,7 +13,8 @@ from bearinglab.datasets.readers.arrays import Variables
 from bearinglab.datasets.readers.source import HEAD_ROWS, Column, Role, Source, require_size
 from bearinglab.datasets.readers.stated import stated_rate, stated_rpm, values_in_titles
 from bearinglab.datasets.readers.text_cells import Dialect, sideways_dialect
-from bearinglab.datasets.readers.text_layout import Layout, find_layout, names_and_units
+from bearinglab.datasets.readers.text_headings import names_and_units
+from bearinglab.datasets.readers.text_layout import Layout, find_layout
 from bearinglab.datasets.readers.text_rows import RowReader, parse_clean
 from bearinglab.domain.errors import BearingLabError
 

@@ -1,4 +1,4 @@
-"""Where a text table's numbers start, and what its columns are called."""
+"""Where a text table's numbers start, and which of its columns hold them."""
 
 import re
 from collections import Counter
@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bearinglab.datasets.readers.source import MAX_COLUMNS
-from bearinglab.datasets.readers.stated import values_in_titles
 from bearinglab.datasets.readers.text_cells import (
     Dialect,
     clock_seconds,
@@ -18,11 +17,6 @@ from bearinglab.domain.errors import BearingLabError
 
 _SAMPLE_ROWS = 24
 _SPOILED = re.compile(r"n/?a|null|none|#.*|[^:=]{0,8}\d[.,]\d+\D?", re.I)
-_UNIT = re.compile(
-    r"[(\[].*[)\]]|[mnuµμ\ufffd]?(s|sec|g|v|m|a)|(seconds?|volts?|counts?|n|nm|pa|hz|rpm|°c|-|units?)?"
-    r"|(m|mm|in)\s*/\s*s.{0,3}",
-    re.I,
-)
 
 
 @dataclass(frozen=True)
@@ -50,11 +44,9 @@ class Layout:
 
 def find_layout(path: Path, lines: list[str]) -> Layout:
     """Judged from the first lines of a file."""
-    content = [line for line in lines if line.strip(' \t,;|"') and not is_comment(line)]
     # The later lines are past any titles; a spread of them outvotes a footer.
-    rows = [line for line in content if re.search(r"\d", line)]
-    rows = rows[len(rows) // 2 :]
-    rows = rows[:: max(1, len(rows) // _SAMPLE_ROWS)]
+    content = [line for line in lines if line.strip(' \t,;|"')]
+    rows = _spread(content[len(content) // 2 :]) or _spread(content)
     dialect = sniff_dialect(rows, content)
     table = [dialect.split(row) for row in rows]
     n_cells = Counter(map(len, table)).most_common(1)[0][0] if table else 0
@@ -80,6 +72,11 @@ def find_layout(path: Path, lines: list[str]) -> Layout:
     return Layout(dialect, n_cells, layout.numbers, layout.clocks, tuple(lines[:start]))
 
 
+def _spread(lines: list[str]) -> list[str]:
+    picked = lines[:: max(1, len(lines) // _SAMPLE_ROWS)]
+    return [line for line in picked if re.search(r"\d", line) and not is_comment(line)]
+
+
 def _first_row(layout: Layout, lines: list[str]) -> int | None:
     under_heading = False
     for index, line in enumerate(lines):
@@ -89,13 +86,27 @@ def _first_row(layout: Layout, lines: list[str]) -> int | None:
         found = [layout.value(cells, position) is not None for position in layout.filled]
         lead = cells[layout.filled[0]]
         if found[0] or (not lead and any(found)):
-            if not _only_numbers_the_columns(layout, cells, lines[index + 1 : index + 9]):
+            following = lines[index + 1 : index + 9]
+            is_setting = under_heading and _has_new_heading(layout, following, lines[:index])
+            if not is_setting and not _only_numbers_the_columns(layout, cells, following):
                 return index
         # A first row with a spoiled cell is to be reported, not taken for the heading.
         elif under_heading and all(found[1:]) and _SPOILED.fullmatch(lead):
             return index
         under_heading = not any(found)
     return None
+
+
+def _has_new_heading(layout: Layout, following: list[str], titles: list[str]) -> bool:
+    """True after a one-row table of settings, such as `Rate,Channels` over `5120,2`."""
+    for line in following:
+        cells = layout.dialect.split(line)
+        if any(layout.value(cells, position) is not None for position in layout.filled):
+            return False
+        words = [cell for cell in cells if cell and not _SPOILED.fullmatch(cell)]
+        if len(words) >= max(2, len(layout.filled)) and line not in titles and not is_comment(line):
+            return True
+    return False
 
 
 def _only_numbers_the_columns(layout: Layout, cells: list[str], following: list[str]) -> bool:
@@ -112,31 +123,3 @@ def _only_numbers_the_columns(layout: Layout, cells: list[str], following: list[
             for cell in layout.dialect.split(line)
         )
     )
-
-
-def names_and_units(layout: Layout) -> tuple[list[str], list[str]]:
-    rows = [cells for line in layout.titles if (cells := _heading(layout, line))]
-    blank = [""] * layout.n_cells
-    is_units = len(rows) > 1 and all(_UNIT.fullmatch(rows[-1][p]) for p in layout.filled)
-    units = rows.pop() if is_units else blank
-    return (rows[-1] if rows else blank), units
-
-
-def _heading(layout: Layout, line: str) -> list[str] | None:
-    """The line's cells, if it has a word for most columns."""
-    line = line.strip("\n ").lstrip("#%/ ") if is_comment(line) else line
-    cells = layout.dialect.split(line)
-    if layout.dialect.delimiter == " " and len(cells) > layout.n_cells:
-        cells = re.findall(r"\S+(?: [(\[][^)\]]*[)\]])?", line)
-    words = [cell for cell in cells if cell and layout.dialect.number(cell) is None]
-    numbers = sum(map(bool, cells)) - len(words)
-    is_setting = numbers and len(words) == 1 and len({*cells[1:]} - {""}) == 1
-    if (
-        len(cells) <= layout.filled[-1]
-        or is_setting
-        or values_in_titles([layout.dialect.as_words(line)])
-    ):
-        return None
-    if 2 * (len(words) + numbers) < len(layout.filled) or not words:
-        return None
-    return [" ".join(cell.split()) for cell in cells] + [""] * (layout.n_cells - len(cells))

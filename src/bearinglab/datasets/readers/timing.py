@@ -26,6 +26,7 @@ class Timing:
         self._rounding = 0.0
         self._jitter = 0.0
         self._is_even = True
+        self._n_rises = self._n_falls = 0
         self._n_breaks = 0
         self._first_break = 0
 
@@ -44,6 +45,8 @@ class Timing:
         # An odd stride keeps the sample out of step with a repeating pattern of rounding.
         sample = steps[:: steps.size // 4096 | 1]
         rises = np.sort(sample[sample > 0])
+        self._n_rises += rises.size
+        self._n_falls += int(np.count_nonzero(sample < 0))
         short, long = rises[[rises.size // 20, -1 - rises.size // 20]] if rises.size else (0, 0)
         ordinary = (steps <= 1.5 * long + 1.01 * rounding) & (steps >= -long)
         breaks = np.flatnonzero(~ordinary)
@@ -57,6 +60,10 @@ class Timing:
         repeats = 10 * np.count_nonzero(sample == 0) > sample.size
         self._rounding = max(self._rounding, rounding, long if repeats else 0)
         self._jitter = max(self._jitter, (long - short - 1.01 * rounding) / 2)
+
+    @property
+    def runs_backwards(self) -> bool:
+        return self._n_falls > max(1, 2 * self._n_rises)
 
     def rate(self) -> Rate | None:
         if self._duration <= 0:
