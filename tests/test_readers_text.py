@@ -52,6 +52,9 @@ SPELLINGS = {
     "blank lines": "\n" + CLEAN.replace("\n", "\n\n"),
     "empty rows": [HEADER, ",,", *ROWS[:99], ",,", *ROWS[99:], ",,"],
     "titles and units": ["Pump 3, north", "Gain,10,10", "", HEADER, "s,g,m/s2", *ROWS],
+    "settings table": ["Gain,Range,Channels", "10,5,2", "", HEADER, *ROWS],
+    "analyser rows": ["Legend,time,DE,FE", "On/Off,ON,ON,ON", "Data", *ROWS],
+    "spaced names": ["Time (s)  DE acc  FE acc", *(row.replace(",", " ") for row in ROWS)],
     "comments": ["# rig 2", f"# {HEADER}", *ROWS[:50], f"#{ROWS[0]}", *ROWS[50:]],
     "repeated header": [HEADER, *ROWS[:300], HEADER, *ROWS[300:]],
     "footer": [HEADER, *ROWS, "Total,1.5,2.5", "Exported by Logger 2"],
@@ -101,8 +104,16 @@ def test_blocks_join_without_loss(monkeypatch):
         ["n,acc,label,rpm", *(f"{i % 256},{x},2,1797" for i, x in enumerate(DE))],
         ["a,b", *(f"{x},{i * 10}" for i, x in enumerate(DE))],
         [",".join(map(str, DE))],
+        ["Pump 3", '""', "DE", *map(str, DE)],
     ],
-    ids=["decimal comma", "pandas", "counter and settings", "index by tens", "one long line"],
+    ids=[
+        "decimal comma",
+        "pandas",
+        "counter and settings",
+        "index by tens",
+        "one long line",
+        "title",
+    ],
 )
 def test_the_only_vibration_column_needs_no_choice(lines):
     np.testing.assert_array_equal(read_recording(save(lines), rate_hz=777).samples, DE)
@@ -117,6 +128,14 @@ def test_two_columns_of_counts_are_not_one_with_a_decimal_comma():
 def test_a_slow_sine_and_a_dead_sensor_are_channels():
     sine = np.sin(2 * np.pi * 10 * np.arange(5000) / 48_000)
     assert [c.name for c in list_channels(save(["a,b", *(f"{x},0" for x in sine)]))] == ["a", "b"]
+
+
+def test_another_quantity_is_read_only_when_asked_for():
+    path = save(["time,Temperature", *(row.rsplit(",", 1)[0] for row in ROWS)])
+    with pytest.raises(BearingLabError, match="holds no vibration"):
+        read_recording(path)
+    np.testing.assert_array_equal(read_recording(path, channel="temp").samples, DE)
+    assert set(read_recording(save(["x", *["2048"] * N]), rate_hz=1000).samples) == {2048}
 
 
 def test_a_shorter_column_ends_early():
@@ -161,6 +180,7 @@ def test_accents_of_an_old_code_page_still_match():
         ("t", [i / 1000 for i in range(20)], 1000),
         ("Time (ms)", TIME * 1000, 12_800),
         ("time_us", (TIME * 1e6).astype(int), 12_800),
+        ("time", 45_000.5 + TIME / 86_400, 12_800),
         ("stamp", 1.7e9 + TIME, 12_800),
         ("timestamp", 1_700_000_000_000 + np.arange(N), 1000),
         ("at", np.datetime64("2024-03-05T23:59:59.99") + (TIME * 1e6).astype("m8[us]"), 12_800),
@@ -183,6 +203,11 @@ def test_stamps_that_leave_the_rate_open_need_one(stamps):
     with pytest.raises(BearingLabError, match="--rate"):
         read_recording(timed(stamps))
     assert read_recording(Path("pump.csv"), rate_hz=12_800).rate_hz == 12_800
+
+
+def test_newest_first_is_refused():
+    with pytest.raises(BearingLabError, match="runs backwards"):
+        read_recording(timed(TIME[::-1]), rate_hz=12_800)
 
 
 def test_gaps_and_jitter_are_flagged_and_leave_the_rate_alone():
@@ -278,9 +303,10 @@ def test_a_bad_line_is_named(row, line, message):
         read_recording(save([HEADER, *ROWS[:row], line, *ROWS[row + 1 :]]), channel="DE")
 
 
-def test_a_missing_value_in_a_single_column_is_not_a_blank_line():
-    with pytest.raises(BearingLabError, match=r"Line 11 .* no value"):
-        read_recording(save([*map(str, DE[:10]), '""', *map(str, DE[10:])]), rate_hz=1000)
+@pytest.mark.parametrize("row", [0, 10])
+def test_a_missing_value_in_a_single_column_is_not_a_blank_line(row):
+    with pytest.raises(BearingLabError, match=f"Line {row + 2} .* no value"):
+        read_recording(save(["x", *map(str, DE[:row]), '""', *map(str, DE[row:])]), rate_hz=1000)
 
 
 def test_thousands_separators_are_read_or_refused_but_never_misread():

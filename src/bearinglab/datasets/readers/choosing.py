@@ -10,9 +10,8 @@ _MOST_LISTED = 16
 
 
 def candidates(path: Path, columns: list[Column]) -> list[int]:
-    for role in (Role.VIBRATION, Role.OTHER):
-        if found := [position for position, c in enumerate(columns) if c.role is role]:
-            return found
+    if found := [position for position, c in enumerate(columns) if c.role is Role.VIBRATION]:
+        return found
     held = "; ".join(f"{c.name} is {c.role.value}" for c in columns[:_MOST_LISTED] if c.role)
     raise BearingLabError(
         f"{path} holds no vibration: {held or 'it has no numeric array of 16 or more samples'}. "
@@ -21,14 +20,13 @@ def candidates(path: Path, columns: list[Column]) -> list[int]:
 
 
 def choose(path: Path, columns: list[Column], channel: str | None) -> int:
-    offered = candidates(path, columns)
     wanted = "" if channel is None else str(channel).strip()
-    matches = _matches(columns, offered, wanted) if wanted else offered
-    if len(matches) == 1:
-        column = columns[matches[0]]
-        if column.role in (Role.VIBRATION, Role.OTHER, None):
-            return matches[0]
-        problem = f"Channel {wanted!r} of {path} is {column.role.value}. Its channels are"
+    matches = _matches(columns, wanted) if wanted else candidates(path, columns)
+    if len(matches) == 1 and columns[matches[0]].role in (Role.VIBRATION, Role.OTHER):
+        return matches[0]
+    offered = candidates(path, columns)
+    if len(matches) == 1 and (role := columns[matches[0]].role):
+        problem = f"Channel {wanted!r} of {path} is {role.value}. Its channels are"
     elif not wanted:
         problem = f"{path} has {len(offered)} channels"
     elif matches:
@@ -43,7 +41,7 @@ def choose(path: Path, columns: list[Column], channel: str | None) -> int:
     )
 
 
-def _matches(columns: list[Column], offered: list[int], wanted: str) -> list[int]:
+def _matches(columns: list[Column], wanted: str) -> list[int]:
     # A short number past the last column is a wrong position, not the 5 in X105_DE_time.
     if wanted.isdecimal() and (int(wanted) < len(columns) or len(wanted) < 3):
         return [int(wanted)] if int(wanted) < len(columns) else []
@@ -54,9 +52,9 @@ def _matches(columns: list[Column], offered: list[int], wanted: str) -> list[int
     return (
         [p for p, column in enumerate(columns) if column.name == wanted]
         or [p for p, name in enumerate(names) if name == folded]
-        or [p for p in partly if p in offered]
+        or [p for p in partly if columns[p].role is Role.VIBRATION]
         or partly
-        or [p for p in offered if unaccented in names[p]]
+        or [p for p, name in enumerate(names) if unaccented in name]
     )
 
 

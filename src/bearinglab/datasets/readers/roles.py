@@ -23,7 +23,7 @@ _INDEX_WORD = re.compile(
 )
 _OTHER_ONLY = re.compile(
     r"((shaft|motor|rotation\w*|bearing) )?"
-    r"(rpm|speed|tacho?|tachometer|label|class|target|load|torque|temp|temperature)"
+    r"(rpm|speed|tacho?|tachometer|label|class|target|load|torque|temp|temperature|rate)"
     r"( (\d|rpm|hz|nm?|kn|hp|c|lbs|signal))*"
 )
 _VIBRATION_WORD = re.compile(r"\bacc|vib|\b(de|fe|ba|g)\b")
@@ -57,6 +57,11 @@ def assign_roles(columns: list[Column]) -> list[TimeAxis]:
         if column.role is Role.TIME:
             seconds = _seconds_per_unit(column)
             axes.append(TimeAxis((position,), (seconds or 1.0,), seconds is not None))
+    if not any(column.role is Role.VIBRATION for column in columns):
+        # With nothing better, a lone constant is a stuck sensor, unless its name says otherwise.
+        others = [column for column in columns if column.role is Role.OTHER]
+        if len(others) == 1 and not _OTHER_ONLY.fullmatch(_words(others[0].name)):
+            others[0].role = Role.VIBRATION
     _share_settings(columns)
     _name_uniquely(columns)
     return axes

@@ -18,7 +18,7 @@ MAX_COLUMNS = 1024
 
 class Role(Enum):
     VIBRATION = "vibration"
-    OTHER = "other"
+    OTHER = "a setting or another quantity"
     """Speed, labels and the like: read only when asked for."""
     TIME = "a time column"
     INDEX = "an index column"

@@ -17,7 +17,8 @@ _SHORTEST_SIDEWAYS = 32
 _CLOCK = re.compile(rf"(?:[\w ,./-]{{1,30}}[ T_])?{CLOCK} ?(?:[AP]M|Z|UTC|[+-]\d\d:?\d\d)?", re.I)
 _NUMBER = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?", re.I)
 _SPLIT_NUMBER = re.compile(r"[+-]?\d+(,\d+(e[+-]?\d+)?)?", re.I)
-_NO_WHOLE_NUMBERS = re.compile(r"^-0,|,0\d|e", re.I)
+_DECIMAL_COMMA = re.compile(r"^ *(-0,\d+|[+-]?\d+,(0\d+|\d+e[+-]?\d+)) *$", re.I | re.M)
+_NEGATIVE_SECOND = re.compile(r"\d,-\d")
 
 
 @dataclass(frozen=True)
@@ -95,11 +96,5 @@ def _is_one_column(rows: Sequence[str], everything: Sequence[str]) -> bool:
     """`12,5` may be two whole numbers, but `-0,5` and `12,05` have a decimal comma."""
     if 10 * sum(bool(_SPLIT_NUMBER.fullmatch(row.strip())) for row in rows) < 6 * len(rows):
         return False
-    numbers = [
-        line
-        for line in map(str.strip, everything)
-        if line[-1:].isdigit() and line[0] in "+-0123456789"
-    ]
-    if any(",-" in line for line in numbers):
-        return False
-    return any(_NO_WHOLE_NUMBERS.search(line) for line in numbers if _SPLIT_NUMBER.fullmatch(line))
+    text = "\n".join(everything)
+    return bool(_DECIMAL_COMMA.search(text)) and not _NEGATIVE_SECOND.search(text)

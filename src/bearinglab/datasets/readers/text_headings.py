@@ -17,14 +17,15 @@ _ROW_LABELS = ("legend", "name", "channel name")
 def names_and_units(layout: Layout) -> tuple[list[str], list[str]]:
     rows = [cells for line in layout.titles if (cells := _heading(layout, line))]
     blank = [""] * layout.n_cells
-    units = (
-        rows.pop() if len(rows) > 1 and _is_units([rows[-1][p] for p in layout.filled]) else blank
-    )
-    # A row that says the same of most columns, such as ON or AC, is a setting.
-    distinct = [
-        row for row in rows if 2 * len({row[p] for p in layout.filled}) > len(layout.filled)
-    ]
+    has_units = len(rows) > 1 and _is_units([rows[-1][p] for p in layout.filled])
+    units = rows.pop() if has_units else blank
+    distinct = [row for row in rows if not _repeats([row[p] for p in layout.filled])]
     return (distinct or rows or [blank])[-1], units
+
+
+def _repeats(cells: list[str]) -> bool:
+    """A row that says the same of most columns, such as ON or AC, is a setting."""
+    return any(cells.count(cell) > max(1, len(cells) / 2) for cell in cells if cell)
 
 
 def _is_units(cells: list[str]) -> bool:

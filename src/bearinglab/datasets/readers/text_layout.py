@@ -16,7 +16,7 @@ from bearinglab.datasets.readers.text_cells import (
 from bearinglab.domain.errors import BearingLabError
 
 _SAMPLE_ROWS = 24
-_SPOILED = re.compile(r"n/?a|null|none|#.*|[^:=]{0,8}\d[.,]\d+\D?", re.I)
+_SPOILED = re.compile(r"n/?a|null|none|#.*|[^:=]{0,8}\d[.,\uff0e]\d+\D?", re.I)
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,8 @@ def find_layout(path: Path, lines: list[str]) -> Layout:
     numbers, clocks = [], []
     for position in range(n_cells):
         cells = [row[position] for row in table if position < len(row) and row[position]]
-        if 2 * sum(dialect.number(cell) is not None for cell in cells) > len(cells):
+        # A channel with many bad cells is still a channel, lest its neighbour be read instead.
+        if 5 * sum(dialect.number(cell) is not None for cell in cells) > len(cells):
             numbers.append(position)
         elif 2 * sum(clock_seconds(cell) is not None for cell in cells) > len(cells):
             clocks.append(position)
@@ -90,9 +91,11 @@ def _first_row(layout: Layout, lines: list[str]) -> int | None:
             is_setting = under_heading and _has_new_heading(layout, following, lines[:index])
             if not is_setting and not _only_numbers_the_columns(layout, cells, following):
                 return index
-        # A first row with a spoiled cell is to be reported, not taken for the heading.
-        elif under_heading and all(found[1:]) and _SPOILED.fullmatch(lead):
-            return index
+        elif under_heading and all(found[1:]):
+            # A first row with a spoiled cell is to be reported, not taken for the heading.
+            after = layout.dialect.number("".join(lines[index + 1 : index + 2]))
+            if _SPOILED.fullmatch(lead) or (line == '""' and after is not None):
+                return index
         under_heading = not any(found)
     return None
 

@@ -87,7 +87,8 @@ class RowReader:
         if "\0" in line:
             raise truncated(self._path, f"line {self._line:,} holds binary data")
         cells = layout.dialect.split(line.strip("\x1a\ufeff"))
-        if line == '""':  # How CSV writers tell a missing value from a blank line.
+        # This is how CSV writers tell a lone missing value from a blank line.
+        if line == '""' and layout.n_cells == 1:
             self._held = self._held or self._fault("has no value")
         if not any(cells) or is_comment(line):
             return None
