@@ -24,7 +24,7 @@ class Format:
 
 _TEXT = Format("text", "text", (".csv", ".tsv", ".txt", ".dat", ".asc", ".tab", ".lvm"), b"")
 _FORMATS = (
-    Format("HDF5", "hdf5", (".h5", ".hdf5"), rb"MATLAB 7\.3|\x89HDF"),
+    Format("HDF5", "hdf5", (".h5", ".hdf5"), rb"MATLAB 7\.|\x89HDF"),
     Format("MATLAB", "matlab", (".mat",), rb"MATLAB 5\.0"),
     Format("NumPy", "numpy_files", (".npy", ".npz"), rb"\x93NUMPY"),
     Format("audio", "audio", (".wav", ".wave", ".flac"), rb"(RIF[FX]|RF64)....WAVE|fLaC"),
