@@ -20,7 +20,6 @@ import numpy as np
 import requests
 from playwright.sync_api import sync_playwright
 from scipy.io import wavfile
-from threadpoolctl import threadpool_limits
 
 from bearinglab.campaign.collection import Collection, collect
 from bearinglab.campaign.ledger import Ledger
@@ -32,7 +31,7 @@ from bearinglab.datasets.files import Entry
 from bearinglab.datasets.simulated import Simulated
 from bearinglab.reports.tables import text_table
 from bearinglab.web.app import create_app
-from bearinglab.web.server import listen, server_for, url_of
+from bearinglab.web.server import listen, serve, server_for, url_of
 
 PRESS_AND_WAIT = """(key) => new Promise((resolve) => {
   const start = performance.now();
@@ -83,9 +82,9 @@ def repeated(few, n_windows):
 def served(collection, settings):
     with closing(LabelLog(Path(tempfile.mkdtemp(dir=".")))) as log, listen(0) as listener:
         session = Session(collection, settings.method, Ledger(log))
-        with tracked_session(session, "benchmark", {}, {}), threadpool_limits(1):
+        with tracked_session(session, "benchmark", {}, {}):
             server = server_for(create_app(session, "benchmark", None, list))
-            thread = threading.Thread(target=server.run, args=[[listener]])
+            thread = threading.Thread(target=serve, args=[server, listener])
             thread.start()
             try:
                 yield session, url_of(listener)

@@ -31,7 +31,7 @@ def label(arguments: list[str]) -> None:
     from bearinglab.cli.label_settings import LabelSettings
     from bearinglab.datasets.files import Files
     from bearinglab.web.app import create_app
-    from bearinglab.web.server import listen, serve, url_of
+    from bearinglab.web.server import listen, serve, server_for, url_of
 
     classes = [class_name(name) for name in options.classes.split(",") if name.strip()]
     settings = LabelSettings(options.overrides, options.config_dir)
@@ -72,7 +72,7 @@ def label(arguments: list[str]) -> None:
         print(f"Label at {url} and press Ctrl-C here when you are done.", flush=True)
         if not options.no_browser:
             threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
-        serve(app, listener)
+        serve(server_for(app), listener)
         _report(export_and_log())
     _warn(tracker.notices)
 

@@ -1,5 +1,6 @@
 """Serving the page on the loopback interface."""
 
+import gc
 import socket
 from contextlib import suppress
 
@@ -36,8 +37,9 @@ def server_for(app: FastAPI) -> uvicorn.Server:
     )
 
 
-def serve(app: FastAPI, listener: socket.socket) -> None:
+def serve(server: uvicorn.Server, listener: socket.socket) -> None:
     """Returns after Ctrl-C, which is how labelling ends."""
+    gc.freeze()  # a full collection over everything imported would stall an answer
     # On matrices this small, BLAS threads only take the cores from the browser.
     with suppress(KeyboardInterrupt), threadpool_limits(1):
-        server_for(app).run([listener])
+        server.run([listener])

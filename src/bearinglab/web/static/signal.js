@@ -68,7 +68,9 @@ function drawMarks(plot) {
       ctx.beginPath();
       ctx.moveTo(x, bbox.top);
       ctx.lineTo(x, bbox.top + bbox.height);
+      ctx.globalAlpha = 0.45; // a mark must not pass for a peak, or hide one
       ctx.stroke();
+      ctx.globalAlpha = 1;
       if (name === "shaft") return;
       // Harmonics of two faults can all but coincide; their numbers then stand side by side.
       const near = numbered.find((other) => Math.abs(other - x) < 8 * scale);
