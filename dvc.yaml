@@ -4,8 +4,8 @@
 # output, so an edit in conf/ reruns only the stages whose resolved config changed.
 stages:
   verify:
-    # DVC would re-pin altered data without a word; this refuses it.
-    cmd: bearinglab fetch
+    # By now DVC has re-pinned any altered data without a word. Refuse it and put the pin back.
+    cmd: bearinglab fetch || (git checkout HEAD -- data.dvc && exit 1)
     deps: [data]
 
   resolve:

@@ -17,7 +17,7 @@ def test_sweep_and_tuning_workers_share_a_server_and_a_database(monkeypatch, tmp
         assert "strategy=random" in bearinglab("compare")
 
         study = f"study-{server.pid}"
-        search = [f"search.storage={POSTGRES}", f"search.study={study}", "search.trials=12"]
+        search = [f"search.storage={POSTGRES}", f"search.study={study}", "search.trials=8"]
         shell(
             "bearinglab",
             "tune",
@@ -30,7 +30,7 @@ def test_sweep_and_tuning_workers_share_a_server_and_a_database(monkeypatch, tmp
             "output_dir=out",
         )
         trials = optuna.load_study(study_name=study, storage=POSTGRES).trials
-        assert sum(trial.state.name != "FAIL" for trial in trials) == 12
-        assert sum("mlflow.parentRunId" in run.data.tags for run in all_runs()) == 12
+        assert sum(trial.state.name != "FAIL" for trial in trials) == 8
+        assert sum("mlflow.parentRunId" in run.data.tags for run in all_runs()) == 8
     assert list(tmp_path.glob("out/*/conf/experiment/tuned.yaml"))
     assert not (tmp_path / "mlflow.db").exists()

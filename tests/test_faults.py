@@ -14,6 +14,7 @@ from support import (
     error_of,
     free_port,
     mlflow_server,
+    shell,
     started,
     summary,
     wait_until,
@@ -79,6 +80,20 @@ def test_an_interrupted_command_leaves_a_usable_project(phase, stop, request):
         assert f"of {total} trials" in bearinglab(*TUNE, f"search.trials={total}")
     else:
         assert "MLflow run" in bearinglab("run", *SMALL, "feature_cache=cache")
+
+
+def test_an_interrupt_that_lands_in_a_finaliser_is_not_lost():
+    script = """
+import signal, threading, weakref
+from bearinglab.cli.interrupts import stop_on_signals
+stop_on_signals()
+weakref.finalize(set(), signal.raise_signal, signal.SIGTERM)
+for thread in threading.enumerate()[1:]:
+    thread.join()
+print("went on")
+"""
+    done = shell("python", "-c", script, check=False)
+    assert done.stderr.endswith("KeyboardInterrupt\n") and not done.stdout
 
 
 def test_results_survive_a_tracking_server_that_goes_away(monkeypatch):

@@ -41,7 +41,11 @@ def build_part(config: DictConfig, key: str) -> Any:
         cause = error.__cause__ or error
         if isinstance(cause, BearingLabError):
             raise cause from None
-        reason = str(cause).splitlines()[0].rstrip(".")
+        if "no locator available" in str(cause):  # Numba's words; it has no error class
+            raise BearingLabError(
+                "There is nowhere to cache compiled code. Set NUMBA_CACHE_DIR to a writable folder."
+            ) from error
+        reason = " ".join(str(cause).splitlines()[:2]).rstrip(".")
         raise BearingLabError(f"Cannot build {key}: {reason}. Check its keys.") from error
 
 

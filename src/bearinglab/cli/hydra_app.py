@@ -2,7 +2,6 @@
 
 import os
 import secrets
-import signal
 import sys
 import time
 from argparse import Namespace
@@ -24,6 +23,7 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
+from bearinglab.cli.interrupts import stop_on_signals
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.urls import refuse_password
 
@@ -113,7 +113,7 @@ def composed(name: str, overrides: list[str], config_dir: Path | None) -> DictCo
 def _run_in_sweep(task: Callable[[DictConfig], None], config: DictConfig) -> None:
     os.environ["BEARINGLAB_QUIET"] = "1"  # parallel jobs would draw over each other's bars
     # submitit ignores SIGTERM, and joblib's workers die of it without ending their runs.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    stop_on_signals()
     try:
         task(config)
     except KeyboardInterrupt:

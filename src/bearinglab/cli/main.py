@@ -4,10 +4,10 @@ import argparse
 import atexit
 import gc
 import os
-import signal
 import sys
 from importlib import import_module
 
+from bearinglab.cli.interrupts import stop_on_signals
 from bearinglab.domain.errors import BearingLabError
 
 # Each command is a function that takes the remaining arguments.
@@ -40,7 +40,7 @@ def main() -> None:
     # Imports create millions of lasting objects, which the default thresholds would scan often.
     gc.set_threshold(20_000, 20, 20)
     atexit.register(gc.freeze)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # end runs as Ctrl-C does
+    stop_on_signals()
     try:
         getattr(import_module(f"bearinglab.cli.{module}"), function)(sys.argv[2:])
         sys.stdout.flush()
@@ -53,10 +53,6 @@ def main() -> None:
     except OSError as error:
         cause = f"{error.filename}: {error.strerror}" if error.filename else error
         sys.exit(f"Error: {cause}. Check the path, its permissions and the free disk space.")
-    except RuntimeError as error:
-        if "no locator available" not in str(error):  # Numba's words; it has no error class
-            raise
-        sys.exit("Error: There is nowhere to cache compiled code. Set NUMBA_CACHE_DIR to a folder.")
     except KeyboardInterrupt:
         print("Stopped.", file=sys.stderr)
         sys.exit(130)
