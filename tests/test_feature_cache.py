@@ -33,7 +33,7 @@ def windows_computed(recordings, extractor, samples=100):
 
 def test_content_and_settings_decide_what_is_reused():
     assert windows_computed([noise("a")], Mean()) == 20
-    assert windows_computed([noise("renamed")], Mean()) == 0
+    assert windows_computed([noise("renamed", seed=list(b"a"))], Mean()) == 0
     assert windows_computed([noise("a"), noise("b", seed=1)], Mean()) == 20
     assert windows_computed([noise("a")], Mean(factor=2)) == 20
     assert windows_computed([noise("a")], Mean(), samples=200) == 10

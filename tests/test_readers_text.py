@@ -213,7 +213,7 @@ def test_newest_first_is_refused():
 def test_gaps_and_jitter_are_flagged_and_leave_the_rate_alone():
     gap = read_recording(timed(np.delete(TIME, [200, *range(400, 450)])))
     assert gap.rate_hz == 12_800
-    assert gap.flags == ("the time column has 2 gaps, the first before sample 200",)
+    assert gap.flags == ("has 2 gaps in its time column, from sample 200",)
     shaky = read_recording(timed(TIME + FE / 12_800 / 10))
     assert shaky.rate_hz == pytest.approx(12_800, rel=1e-3)
     assert "jitter" in shaky.flags[0]

@@ -56,7 +56,7 @@ class Coverage(Strategy):
             return "Nothing is labelled yet, and this one is the most typical."
         if pool.is_cold or _focus(pool) < 2:
             return "It stands for a group that is unlike anything labelled so far."
-        return "The model is unsure about this one, and about others like it."
+        return "The model is least sure about this one and others like it."
 
 
 def _focus(pool: Pool) -> int:

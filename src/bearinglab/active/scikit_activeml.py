@@ -28,9 +28,10 @@ class ScikitActiveMl(Strategy):
             raise BearingLabError(
                 "This strategy needs scikit-activeml: pip install 'bearinglab[strategies]'"
             ) from error
+        members: list[tuple[str, Any]] = inspect.getmembers(skactiveml.pool, inspect.isclass)
         kinds = {
             each: kind
-            for each, kind in inspect.getmembers(skactiveml.pool, inspect.isclass)
+            for each, kind in members
             if "reg" not in inspect.signature(kind.query).parameters  # those are for regression
         }
         require_choice("strategy.name", name, kinds)

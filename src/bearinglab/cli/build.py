@@ -52,7 +52,7 @@ def build_part(config: DictConfig, key: str) -> Any:
 def build_provenance(config: DictConfig) -> Provenance:
     choices = HydraConfig.get().runtime.choices
     settings: Any = OmegaConf.to_container(config, resolve=True)
-    params = dict(_flattened(settings)) | {g: choices[g] for g in GROUPS if choices.get(g)}
+    params = dict(flattened(settings)) | {g: choices[g] for g in GROUPS if choices.get(g)}
     return Provenance(params, OmegaConf.to_yaml(settings), sweep_name())
 
 
@@ -78,9 +78,9 @@ def _cores_per_job() -> int:
     return int(launcher.get("cpus_per_task") or max(1, cores // (jobs if jobs > 0 else cores)))
 
 
-def _flattened(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, object]]:
+def flattened(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, object]]:
     for key, value in settings.items():
         if isinstance(value, Mapping):
-            yield from _flattened(value, f"{prefix}{key}.")
+            yield from flattened(value, f"{prefix}{key}.")
         else:
             yield f"{prefix}{key}", value

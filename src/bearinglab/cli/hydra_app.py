@@ -44,7 +44,7 @@ def launch(
     parser = get_args_parser()
     parser.prog = f"bearinglab {command}"
     options = parser.parse_intermixed_args(arguments)
-    _refuse_shadowed_configs(options.config_dir)
+    refuse_shadowed_configs(options.config_dir)
     stamp = f"{time.strftime('%Y-%m-%d_%H-%M-%S')}_{secrets.token_hex(2)}"
     # Hydra ships its resolvers to the launcher's workers, so all jobs see the same values.
     resolvers: dict[str, Callable[..., object]] = {
@@ -70,7 +70,7 @@ def launch(
             "=, commas, brackets or non-ASCII letters needs inner quotes: \"key='a,b'\"."
         ) from error
     except CONFIG_ERRORS as error:
-        message = str(error).split("Config search path")[0].split("\nTo append to")[0].strip()
+        message = plain_message(error)
         if options.multirun and (bad := _bad_job(config_name, options)):
             message = f"No job was started, because of the one with {bad}:\n{message}"
         raise BearingLabError(
@@ -82,6 +82,10 @@ def launch(
             "Run the command again with skip_finished=true to go on."
         ) from error
     return stamp if options.multirun else None
+
+
+def plain_message(error: Exception) -> str:
+    return str(error).split("Config search path")[0].split("\nTo append to")[0].strip()
 
 
 def sweep_name() -> str | None:
@@ -149,7 +153,7 @@ def _swept(given: list[str]) -> list[str]:
     ]
 
 
-def _refuse_shadowed_configs(config_dir: str | None) -> None:
+def refuse_shadowed_configs(config_dir: str | None) -> None:
     """Hydra would silently prefer a bundled file to the user's file of the same name."""
     folder = Path(config_dir or CONF)
     if folder.resolve() == CONF.resolve():

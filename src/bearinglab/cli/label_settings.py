@@ -10,8 +10,8 @@ from bearinglab.active.strategies import Strategy
 from bearinglab.campaign.assessment import Method
 from bearinglab.campaign.collection import Collection, Recipe
 from bearinglab.classifiers.fitting import check_classifier
-from bearinglab.cli.build import _flattened, build_part
-from bearinglab.cli.hydra_app import CONFIG_ERRORS, _refuse_shadowed_configs, composed
+from bearinglab.cli.build import build_part, flattened
+from bearinglab.cli.hydra_app import CONFIG_ERRORS, composed, plain_message, refuse_shadowed_configs
 from bearinglab.domain.errors import BearingLabError, require_choice, require_int
 from bearinglab.experiments.provenance import Provenance
 from bearinglab.features.base import Extractor
@@ -21,7 +21,7 @@ KEYS = ["features", "classifier", "strategy", "window", "seed", "workers", "feat
 
 class LabelSettings:
     def __init__(self, overrides: list[str], config_dir: Path | None = None) -> None:
-        _refuse_shadowed_configs(str(config_dir) if config_dir else None)
+        refuse_shadowed_configs(str(config_dir) if config_dir else None)
         keys = [override.split("=")[0].lstrip("+~") for override in overrides]
         for override, key in zip(overrides, keys, strict=True):
             if "=" not in override:
@@ -59,14 +59,13 @@ class LabelSettings:
         windows = collection.windows
         config.window.seconds = float(windows.lengths[0] / windows.rates_hz[0])
         settings: Any = OmegaConf.to_container(config, resolve=True)
-        return Provenance(dict(_flattened(settings)), OmegaConf.to_yaml(settings))
+        return Provenance(dict(flattened(settings)), OmegaConf.to_yaml(settings))
 
 
 def _compose(overrides: list[str], config_dir: Path | None) -> DictConfig:
     try:
         return composed("config", overrides, config_dir and config_dir.absolute())
     except CONFIG_ERRORS as error:
-        message = str(error).split("Config search path")[0].split("\nTo append to")[0].strip()
         raise BearingLabError(
-            f"{message}\n`bearinglab run --help` lists the keys and options."
+            f"{plain_message(error)}\n`bearinglab run --help` lists the keys and options."
         ) from error

@@ -9,6 +9,7 @@ from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.progress import progress
 from bearinglab.domain.recording import Dataset, Recording, RecordingInfo
 from bearinglab.domain.storage import digest_of
+from bearinglab.dsp.band_levels import band_levels_db
 from bearinglab.dsp.quality import DEAD, quality_flags
 from bearinglab.features.survey_copies import Copies, label_conflict
 from bearinglab.features.windowing import Windowing
@@ -69,7 +70,8 @@ class Survey:
 
 def flagged(recording: Recording) -> RecordingInfo:
     found = quality_flags(recording.samples, rate_hz=recording.rate_hz)
-    return replace(recording.info(), flags=(*recording.flags, *found))
+    levels_db = band_levels_db(recording.samples, rate_hz=recording.rate_hz)
+    return replace(recording.info(), flags=(*recording.flags, *found), levels_db=levels_db)
 
 
 def _require_usable(infos: list[RecordingInfo], groups: list[list[int]]) -> None:

@@ -99,6 +99,7 @@ def confusion(counts: np.ndarray, classes: Sequence[str], title: str, note: str)
 def _legend_below(axis: Axes, below: Axes) -> None:
     """The legend gets axes of its own, so that it covers neither the data nor the note."""
     figure = below.get_figure(root=True)
+    assert figure
     handles, names = axis.get_legend_handles_labels()
     room = int(figure.get_figwidth() * 12)  # characters
     names = [textwrap.fill(name, room) for name in names]

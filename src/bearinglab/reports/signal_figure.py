@@ -20,8 +20,8 @@ def signal_figure(views: SignalViews) -> Figure:
     plain.plot(views.spectrum.hz, views.spectrum.amplitude, color=INK, linewidth=0.6)
     plain.set(title="Spectrum", xlabel="Frequency (Hz)", ylim=0)
     for name, marks_hz in views.marks_hz.items():
-        style = {"color": MARK_COLOURS[name], "linewidth": 3, "alpha": 0.35, "label": name}
-        envelope.vlines(marks_hz, 0, 1, transform=envelope.get_xaxis_transform(), **style)
+        colour, full_height = MARK_COLOURS[name], envelope.get_xaxis_transform()
+        envelope.vlines(marks_hz, 0, 1, colour, label=name, lw=3, alpha=0.35, transform=full_height)
     envelope.plot(views.envelope.hz, 100 * views.envelope.amplitude, color=INK, linewidth=0.7)
     envelope.set(title="Envelope spectrum", xlabel="Frequency (Hz)", ylabel="Modulation (%)")
     envelope.set_ylim(0)

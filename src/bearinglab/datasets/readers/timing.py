@@ -80,10 +80,10 @@ class Timing:
     def flags(self) -> tuple[str, ...]:
         flags = []
         if self._n_breaks:
-            count = "a gap" if self._n_breaks == 1 else f"{self._n_breaks:,} gaps, the first"
-            flags.append(f"the time column has {count} before sample {self._first_break:,}")
+            count = "a gap" if self._n_breaks == 1 else f"{self._n_breaks:,} gaps"
+            flags.append(f"has {count} in its time column, from sample {self._first_break:,}")
         if self._duration > 0 and (share := self._jitter * self._n_steps / self._duration) > 0.05:
-            flags.append(f"the time column has jitter of {share:.0%} of a step")
+            flags.append(f"has jitter of {share:.0%} of a step in its time column")
         return tuple(flags)
 
 
