@@ -52,6 +52,12 @@ def test_noise_of_any_length_is_no_fault(seconds):
     assert {verdict(each) for each in noises} == {"none"}
 
 
+@given(tones_hz=st.lists(st.floats(20, 5000), min_size=1, max_size=5), rpm=st.integers(900, 3000))
+def test_tones_without_any_noise_are_no_fault(tones_hz, rpm):
+    angles = np.outer(tones_hz, np.arange(48000)) * 2 * np.pi / 12000
+    assert verdict(np.sin(angles + 1).sum(axis=0), rpm=rpm) == "none"
+
+
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [

@@ -43,8 +43,12 @@ class Evidence:
         return bool(self.significant[0] and self.significant[1:].any())
 
     @property
+    def has_deep_line(self) -> bool:
+        return bool(self.significant[0]) and self.depth >= MIN_DEPTH
+
+    @property
     def convincing(self) -> bool:
-        return self.is_series and self.depth >= MIN_DEPTH
+        return self.is_series and self.has_deep_line
 
 
 def weigh_lines(recording: Recording) -> tuple[LineSpectrum, list[Evidence]]:

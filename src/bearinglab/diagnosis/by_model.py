@@ -10,6 +10,7 @@ from bearinglab.domain.diagnosis import UNCERTAIN, Diagnosis
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.recording import Recording
 from bearinglab.dsp.band_levels import band_levels_db
+from bearinglab.dsp.quality import AT_REST
 from bearinglab.dsp.resample import resample
 from bearinglab.features.table import SAMPLES_PER_TASK
 from bearinglab.features.windowing import Windowing
@@ -52,6 +53,9 @@ def _objection(
     """Why the model's verdict cannot be trusted on this signal, as the end of a sentence."""
     if np.median(model.seen.excess(features)) > MAX_EXCESS:
         return "; check its units and rate"
+    healthy = verdict.lower() in HEALTHY_NAMES
+    if healthy and AT_REST in recording.flags:
+        return ", and may not be a running machine"
     distance = model.seen.distance_db(band_levels_db(recording.samples, rate_hz=recording.rate_hz))
     if distance <= SAME_MACHINE_DB:
         return None
@@ -62,13 +66,13 @@ def _objection(
     # On another machine a verdict must rest on physics. Otherwise any odd signal would get the
     # class that shows the fewest lines.
     _, evidence = weigh_lines(recording)
-    if verdict.lower() in HEALTHY_NAMES:
+    is_far = distance > NO_MACHINE_DB
+    if healthy:
         if evidence[0].convincing:
             return f", and it shows {evidence[0].fault} fault lines"
-        at_rest = any("at rest" in flag for flag in recording.flags)
-        return ", and may not be a running machine" if at_rest or distance > NO_MACHINE_DB else None
+        return ", and may not be a running machine" if is_far else None
     named = [each for each in evidence if each.fault in verdict.lower()] or evidence
-    if any(each.significant[0] or each.significant.sum() > 1 for each in named):
+    if any(each.convincing or (each.has_deep_line and not is_far) for each in named):
         return None
     return f", and no fault lines bear out its guess, {verdict}"
 

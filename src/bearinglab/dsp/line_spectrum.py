@@ -12,6 +12,7 @@ from bearinglab.dsp.lines import highest_bin, true_turn
 
 SEGMENT_TURNS = 64  # enough to tell order 3.05 from 3, and slip smears lines beyond that anyway
 SAMPLES_PER_BLOCK = 2**21
+DITHER = 3e-4  # of the RMS
 
 
 @dataclass(frozen=True)
@@ -45,11 +46,12 @@ def line_spectrum(
     turn = stated_turn = shaft_rpm / 60 * hertz
     n_bins = highest_bin(orders, turn)
 
-    envelope, direct = [], []
+    envelope, direct, rng = [], [], np.random.default_rng(0)
     for block in np.array_split(starts, min(count, 1 + count * length // SAMPLES_PER_BLOCK)):
         spectra = spectra_of(sliding_window_view(samples, length)[block])
         direct.append((np.abs(spectra[:, :n_bins]) ** 2).sum(axis=0))
-        envelope.append(envelope_spectra(prewhitened(spectra), n_bins, hann=True).power.sum(axis=0))
+        white = prewhitened(_dithered(spectra, rng))
+        envelope.append(envelope_spectra(white, n_bins, hann=True).power.sum(axis=0))
     power, plain = np.sum(envelope, axis=0) / count, np.sum(direct, axis=0)
 
     width = max(64, int(2 * turn))
@@ -60,3 +62,10 @@ def line_spectrum(
     # Under a Hann window, segments that overlap by half are nearly independent.
     averages = min(count, 1 + 1.8 * spare / length)
     return LineSpectrum(power, floor, averages, hertz, turn, stated_turn)
+
+
+def _dithered(spectra: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Where a band holds no noise at all, whitening would blow leakage up into a comb of lines."""
+    count, n_bins = spectra.shape
+    noise = (rng.random((count, 2 * n_bins), np.float32) - 0.5).view(np.complex64)
+    return np.asarray(spectra + noise * (DITHER * (12 * n_bins) ** 0.5))

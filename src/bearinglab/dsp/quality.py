@@ -4,6 +4,7 @@ import numpy as np
 
 from bearinglab.dsp.scaling import standardise
 
+AT_REST = "looks like plain noise: the machine may be at rest"
 DEAD = "is constant: the channel is dead"
 BLOCK = 2**20
 
@@ -70,5 +71,5 @@ def _rest(samples: np.ndarray, rate_hz: float) -> str | None:
     pieces = standardise(samples[:8192].astype(float))[0].reshape(32, 256)
     power = (np.abs(np.fft.rfft(pieces)) ** 2).mean(axis=0)[1:100]
     if power.max() < 2 * np.median(power) and np.mean(pieces**4) < 3.3:
-        return "looks like plain noise: the machine may be at rest"
+        return AT_REST
     return None

@@ -1,5 +1,6 @@
 """Fixed pipelines, each trained on the whole training side and scored on the same folds."""
 
+import textwrap
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -97,12 +98,14 @@ class Holdout(Protocol):
         predicted = [each.probabilities for each in tested[MAIN]]
         counts = confusion_matrix(windows.label[np.concatenate(rows)], np.concatenate(predicted))
         shown = [metric for metric in self.shown if metric in estimates[MAIN]] or ["accuracy"]
-        main = f"main ({job.experiment.name[:40]})"
+        main = f"main ({textwrap.shorten(job.experiment.name, 44, placeholder=' …')})"
         named = {main if name == MAIN else name: each for name, each in estimates.items()}
         bars = {name: each[shown[0]] for name, each in named.items()}
+        repeats = len(job.folds)
+        heading = f"mean [95% interval], {repeats} repeats" if repeats > 1 else "one split"
         return Outcome(
             report=text_table(
-                [f"mean [95% interval], {len(job.folds)} repeats", *shown],
+                [heading, *shown],
                 [[name, *(each[metric] for metric in shown)] for name, each in named.items()],
             ),
             tables={
