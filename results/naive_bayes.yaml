@@ -7,8 +7,8 @@ feature_cache: null
 skip_finished: false
 window:
   _target_: bearinglab.features.windowing.Windowing
+  seconds: 1.0
   samples: 4096
-  seconds: null
   rate_hz: native
   overlap: 0.0
   per_class: null
@@ -40,6 +40,7 @@ dataset:
   every_clock: false
   channels:
   - near
+  far_end_is_healthy: false
   exclude: []
   label_by: fault_and_diameter
 features:
@@ -49,7 +50,7 @@ classifier:
   _target_: bearinglab.classifiers.gaussian_nb.GaussianNaiveBayes
   var_smoothing: 1.0e-09
 strategy:
-  _target_: bearinglab.active.strategies.Entropy
+  _target_: bearinglab.active.coverage.Coverage
 split:
   _target_: bearinglab.evaluation.splits.RandomWindows
   test_size: 0.3
@@ -100,3 +101,7 @@ protocol:
         C: 1.0
         kernel: rbf
         gamma: scale
+  shown:
+  - accuracy
+  - balanced_accuracy
+  - macro_f1

@@ -7,8 +7,8 @@ feature_cache: null
 skip_finished: false
 window:
   _target_: bearinglab.features.windowing.Windowing
+  seconds: 1.0
   samples: 4096
-  seconds: null
   rate_hz: lowest
   overlap: 0.0
   per_class: 100
@@ -35,6 +35,7 @@ dataset:
   every_clock: false
   channels:
   - near
+  far_end_is_healthy: false
   exclude: []
   label_by: fault
 features:
@@ -62,6 +63,13 @@ protocol:
   initial_per_class: 10
   queries: 60
   batch_size: 1
+  targets: []
+  labeller:
+    _target_: bearinglab.experiments.labeller.Labeller
+    unit: window
+    error_rate: 0.0
+    abstain_rate: 0.0
+  stopping: null
 search:
   _target_: bearinglab.experiments.tuning.search.Search
   space:
