@@ -18,7 +18,7 @@ lint: .venv/dev-installed
 
 install: .venv/installed
 
-benchmark: install
+benchmark: .venv/dev-installed
 	$(INSTALL) --group peers
 	$(BIN)/python benchmarks/run.py $(ARGS)
 

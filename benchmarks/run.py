@@ -7,6 +7,7 @@ import tempfile
 import warnings
 from pathlib import Path
 
+from interfaces import classifiers, commands, extractors, readers, strategies
 from measure import BEARINGLAB, best_seconds, process
 
 from bearinglab.reports.tables import text_table
@@ -102,7 +103,9 @@ def _in_new_folder(command, **environment):
         return process(command, folder, BEARINGLAB_CACHE=folder, **environment)
 
 
-PARTS = {part.__name__: part for part in (kernels, large_forest, paper, sweep, million)}
+TARGETS = (kernels, large_forest, paper, sweep, million)
+INTERFACES = (commands, extractors, classifiers, strategies, readers)
+PARTS = {part.__name__: part for part in TARGETS + INTERFACES}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -12,7 +12,7 @@ from bearinglab.datasets.cwru import Cwru, find_variable
 from bearinglab.datasets.cwru_catalogue import catalogue
 from bearinglab.datasets.cwru_files import locate
 from bearinglab.domain.errors import BearingLabError
-from bearinglab.features.survey import Survey
+from bearinglab.features.survey import Survey, flagged
 from bearinglab.features.windowing import Windowing
 
 CONTENT = b"stands in for a record" * 100
@@ -116,7 +116,7 @@ def test_the_fan_end_has_its_own_sensor_and_orders(cwru):
 
 def test_clipped_records_are_flagged(cwru):
     recordings = Cwru(faults="outer", diameters_mil=21, loads_hp=[1, 2]).recordings()
-    assert [bool(recording.flags) for recording in recordings] == [False, True]
+    assert [bool(flagged(recording).flags) for recording in recordings] == [False, True]
 
 
 def test_the_healthy_record_is_brought_down_to_12_khz(cwru):

@@ -185,10 +185,18 @@ def test_one_class_or_skipping_is_no_reason_to_stop():
     assert not any(rule.reached(learner.history) for rule in rules)
 
 
+def test_a_rare_class_that_turns_up_counts_as_a_large_change():
+    X, y = blobs(n_per_class=500, spread=0.1)
+    learner = taught(X[:1005], y, Random(), [0, 500], classifier=Logistic())
+    learner.settle()
+    learner.tell(1000, "c")
+    assert learner.settle().changed > 0.1
+
+
 def test_each_rule_stops_where_it_should():
     changed, uncertain = [1, 0.3, 0, 0.2, 0, 0, 0], [1, 0.5, 0, 0, 0.1, 0, 0]
     history = [Settling(n, *pair) for n, pair in enumerate(zip(changed, uncertain, strict=True), 1)]
-    rules = (Budget(5), StablePredictions(patience=3), NoUncertainty())
+    rules = (Budget(5), StablePredictions(patience=3), NoUncertainty(patience=2))
     stops = [next(n for n in range(8) if rule.reached(history[:n])) for rule in rules]
     assert stops == [5, 7, 4]
 

@@ -23,3 +23,4 @@ stopping:
   no_uncertainty:
     _target_: bearinglab.active.stopping.NoUncertainty
     tolerance: 0.01
+    patience: 5

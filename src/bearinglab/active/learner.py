@@ -80,8 +80,9 @@ class Learner:
             probabilities = self.pool.probabilities(self._watched)
             before, self._predicted = self._predicted, probabilities.argmax(axis=1)
             close = self.pool.open[self._watched] & (margins(probabilities) < CLOSE_MARGIN)
-            changed = float(np.mean(before != self._predicted))
-            now = now._replace(changed=changed, uncertain=float(close.mean()))
+            moved = before != self._predicted
+            changed = (_class_mean(moved, before) + _class_mean(moved, self._predicted)) / 2
+            now = now._replace(changed=changed, uncertain=_class_mean(close, self._predicted))
         if self.history and self.history[-1].answers == now.answers and not now.changed:
             return self.history[-1]  # a skip is no sign of stability
         self.history[:] = [*(each for each in self.history if each.answers < now.answers), now]
@@ -92,3 +93,9 @@ class Learner:
 
     def _unit(self, window: int) -> int:
         return int(self.pool.units.of[window] if self.pool.units else window)
+
+
+def _class_mean(values: np.ndarray, classes: np.ndarray) -> float:
+    """Each class counts equally; otherwise a fleet's few faults would vanish among the healthy."""
+    _, codes, counts = np.unique(classes, return_inverse=True, return_counts=True)
+    return float(np.mean(np.bincount(codes, values) / counts))

@@ -9,7 +9,7 @@ from bearinglab.domain.errors import require_int, require_number
 
 
 class Settling(NamedTuple):
-    """The model's view of the pool after some answers."""
+    """The model's view of the pool after some answers. Shares are means over predicted classes."""
 
     answers: int
     changed: float
@@ -35,8 +35,8 @@ class Budget(StoppingRule):
 
 
 @dataclass(frozen=True)
-class StablePredictions(StoppingRule):
-    """The last `patience` answers each changed at most `tolerance` of the predictions."""
+class StaysLow(StoppingRule):
+    """A share has been at most `tolerance` after each of the last `patience` answers."""
 
     tolerance: float = 0.01
     patience: int = 5
@@ -48,17 +48,17 @@ class StablePredictions(StoppingRule):
     def reached(self, history: Sequence[Settling]) -> bool:
         if not history or (since := history[-1].answers - self.patience) < history[0].answers:
             return False
-        return all(each.changed <= self.tolerance for each in history if each.answers > since)
+        return all(self.share(each) <= self.tolerance for each in history if each.answers > since)
+
+    @abstractmethod
+    def share(self, settling: Settling) -> float: ...
 
 
-@dataclass(frozen=True)
-class NoUncertainty(StoppingRule):
-    """At most `tolerance` of the pool is uncertain, now and after the answer before."""
+class StablePredictions(StaysLow):
+    def share(self, settling: Settling) -> float:
+        return settling.changed
 
-    tolerance: float = 0.01
 
-    def __post_init__(self) -> None:
-        require_number("The stopping rule's tolerance", self.tolerance, high=1, allow_low=True)
-
-    def reached(self, history: Sequence[Settling]) -> bool:
-        return len(history) > 1 and all(each.uncertain <= self.tolerance for each in history[-2:])
+class NoUncertainty(StaysLow):
+    def share(self, settling: Settling) -> float:
+        return settling.uncertain

@@ -29,10 +29,10 @@ def advice(session: Session) -> Advice:
             False,
             "Keep going",
             f"The predictions have settled when {stable.patience} labels in a row each change "
-            f"at most {stable.tolerance:.0%} of them.",
+            f"at most {stable.tolerance:.0%} of a class, on average.",
         )
     detail = f"The last {stable.patience} labels hardly changed the predictions"
-    if NoUncertainty().reached(history):
+    if NoUncertainty(patience=2).reached(history):
         detail += ", and next to none is uncertain."
     else:
         detail += f", though {history[-1].uncertain:.0%} are still uncertain."

@@ -15,7 +15,6 @@ from bearinglab.domain.recording import Recording
 ORDERS = {"drive": SKF_6205, "fan": SKF_6203}
 SENSOR_AT = {"drive": "DE", "fan": "FE"}
 END_OF = {sensor: end for end, sensor in SENSOR_AT.items()}
-CLIPPED = (236, 237)
 CHOICES: dict[str, Sequence[object]] = {
     "ends": ("drive", "fan"),
     "faults": (HEALTHY, *FAULTS),
@@ -138,7 +137,6 @@ class Cwru:
                 "fault": f"{record.end} {record.fault}",
                 "size": str(record.diameter_mil),
             },
-            flags=("is reported as clipped",) if record.number in CLIPPED else (),
         )
 
 

@@ -1,6 +1,5 @@
 """Fixed pipelines, each trained on the whole training side and scored on the same folds."""
 
-import textwrap
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -98,8 +97,8 @@ class Holdout(Protocol):
         predicted = [each.probabilities for each in tested[MAIN]]
         counts = confusion_matrix(windows.label[np.concatenate(rows)], np.concatenate(predicted))
         shown = [metric for metric in self.shown if metric in estimates[MAIN]] or ["accuracy"]
-        main = f"main ({textwrap.shorten(job.experiment.name, 44, placeholder=' …')})"
-        named = {main if name == MAIN else name: each for name, each in estimates.items()}
+        pipelines = self.pipelines(job)
+        named = {shown_name(name, pipelines[name]): each for name, each in estimates.items()}
         bars = {name: each[shown[0]] for name, each in named.items()}
         repeats = len(job.folds)
         heading = f"mean [95% interval], {repeats} repeats" if repeats > 1 else "one split"
@@ -122,6 +121,11 @@ class Holdout(Protocol):
             },
             model=final_model(job),
         )
+
+
+def shown_name(name: str, pipeline: Pipeline) -> str:
+    parts = f"{type(pipeline.features).__name__} + {type(pipeline.classifier).__name__}"
+    return f"{MAIN} ({parts})" if name == MAIN else name
 
 
 def fitted(

@@ -9,7 +9,7 @@ from bearinglab.evaluation.intervals import Estimate
 from bearinglab.evaluation.leakage import Leakage
 from bearinglab.evaluation.splits import Fold, Split
 from bearinglab.experiments.definition import Job, LogSteps, Outcome
-from bearinglab.experiments.holdout import MAIN, Holdout
+from bearinglab.experiments.holdout import MAIN, Holdout, shown_name
 from bearinglab.reports.tables import text_table
 
 METRIC = "balanced_accuracy"
@@ -28,7 +28,7 @@ class LeakageTable(Holdout):
     def run(self, job: Job, log: LogSteps) -> Outcome:
         folds, rows, records = self._folds(job), [], []
         for name, pipeline in self.pipelines(job).items():
-            row: list[object] = [name]
+            row: list[object] = [shown_name(name, pipeline)]
             for split, each in folds.items():
                 scores = [tested.scores for tested in self.test_all(job, name, pipeline, each)]
                 estimates = Estimate.by_name(scores)

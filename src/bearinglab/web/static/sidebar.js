@@ -29,7 +29,7 @@ export function showSidebar(state, open) {
   $("#settling").hidden = $(".legend").hidden = !(hasModel && last);
   if (last) {
     settling.setData(["answers", "changed", "uncertain"].map((key) => state.settling.map((each) => each[key])));
-    $("#changed").textContent = `${percent(last.changed)} of predictions changed with the last label`;
+    $("#changed").textContent = `${percent(last.changed)} of each class changed with the last label, on average`;
     $("#uncertain").textContent = `${percent(last.uncertain)} are uncertain`;
   }
 
