@@ -71,9 +71,10 @@ def run(command):
         assert "_target_" in bearinglab(*words[1:], "--cfg", "job")
     elif words[1] == "label":
         label_some(words)
+    elif words[1] == "multirun":
+        assert "MLflow run" in shell(*words, "repeats=2").stdout
     else:
-        few = words[1] in ("run", "multirun") and "repeats=" not in command
-        assert shell(*words, *["repeats=2"] * few).stdout
+        assert bearinglab(*words[1:], *["repeats=2"] * (words[1] == "run"))
 
 
 @pytest.mark.parametrize(

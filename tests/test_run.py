@@ -1,7 +1,10 @@
 import os
+import pty
 import subprocess
+import termios
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from support import BIN, FOREST, SMALL, bearinglab, composed, error_of, options, shell, summary
@@ -178,3 +181,19 @@ def test_a_file_of_the_users_is_not_overwritten(store):
 def test_a_group_override_replaces_a_papers_choice(override):
     group = override.split("=")[0]
     assert composed("experiment=al_forest", override)[group] == composed(override)[group]
+
+
+def test_a_terminal_gets_a_clock_and_a_pipe_does_not(store, monkeypatch):
+    monkeypatch.delenv("BEARINGLAB_QUIET", raising=False)
+    reader, writer = pty.openpty()
+    termios.tcsetwinsize(writer, (24, 80))
+    subprocess.run([BIN / "bearinglab", "compare"], stderr=writer)
+    assert b"Comparing 00:00" in os.read(reader, 2**16)
+    assert "Comparing" not in shell("bearinglab", "compare", check=False).stderr
+
+
+def test_features_need_neither_labels_nor_a_split():
+    Path("loose").mkdir()
+    np.save("loose/a.npy", np.random.default_rng(0).standard_normal(3000))
+    given = ("dataset=files", "dataset.path=loose", "dataset.rate_hz=1000", "features=spectrum")
+    assert "3 windows, 64 features" in bearinglab("features", *given)

@@ -12,7 +12,6 @@ from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.recording import Recording
 from bearinglab.domain.windows import Windows
 from bearinglab.features.base import Extractor
-from bearinglab.features.survey import Survey
 from bearinglab.features.table import check_extractor, feature_table
 from bearinglab.features.windowing import Windowing
 
@@ -69,7 +68,7 @@ def collect(entries: list[Entry], recipe: Recipe, answered: Container[str] = ())
     screening.drop(screening.unsuited(extractor))
     windowing = screening.shortened(recipe.windowing) if recipe.may_shorten else recipe.windowing
     screening.drop_too_short(windowing)
-    survey = Survey(screening, windowing)
+    survey = screening.survey(windowing)
     try:
         check_extractor(extractor, survey.windows)
     except BearingLabError as error:

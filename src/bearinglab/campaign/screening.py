@@ -11,6 +11,7 @@ from bearinglab.domain.progress import progress
 from bearinglab.domain.recording import Recording, RecordingInfo
 from bearinglab.dsp.quality import DEAD
 from bearinglab.features.base import Extractor
+from bearinglab.features.survey import Inspected, Survey
 from bearinglab.features.survey_copies import Copies
 from bearinglab.features.windowing import Windowing
 
@@ -27,9 +28,16 @@ def identity(recording: Recording) -> str:
 @dataclass(frozen=True)
 class Candidate:
     entry: Entry
-    info: RecordingInfo
-    n_samples: int
+    inspected: Inspected
     digest: str
+
+    @property
+    def info(self) -> RecordingInfo:
+        return self.inspected.info
+
+    @property
+    def n_samples(self) -> int:
+        return self.inspected.n_samples
 
     @property
     def seconds(self) -> float:
@@ -51,14 +59,16 @@ class Screening:
                 self.notices.append(f"Left out: {error}")
                 continue
             copies.add(recording.samples)
-            n_samples = len(recording.samples)
-            self.kept.append(Candidate(entry, recording.info(), n_samples, identity(recording)))
+            self.kept.append(Candidate(entry, Inspected.of(recording), identity(recording)))
             del recording  # a long one must be gone before the next is read
         self._drop_copies(copies.groups(), answered)
         self._require_any()
 
     def recordings(self) -> Iterator[Recording]:
         return (each.entry.read() for each in self.kept)
+
+    def survey(self, windowing: Windowing) -> Survey:
+        return Survey(self, windowing, [each.inspected for each in self.kept])
 
     def unsuited(self, extractor: Extractor) -> dict[str, str]:
         """By digest, why the extractor cannot handle a recording even at its full length."""

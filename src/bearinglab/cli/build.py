@@ -1,6 +1,5 @@
 """From a composed config to typed objects."""
 
-import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import fields
 from pathlib import Path
@@ -14,6 +13,7 @@ from omegaconf import DictConfig, OmegaConf
 
 from bearinglab.cli.hydra_app import GROUPS, NOT_IN_NAME, sweep_name, swept_keys
 from bearinglab.domain.errors import BearingLabError
+from bearinglab.domain.own_code import allow_own_modules
 from bearinglab.experiments.definition import Experiment
 from bearinglab.experiments.provenance import Provenance
 
@@ -32,9 +32,7 @@ def build_experiment(config: DictConfig) -> Experiment:
 def build_part(config: DictConfig, key: str) -> Any:
     if not isinstance(config[key], DictConfig):
         return config[key]
-    # Lets `_target_` name a module in the user's folder; last, so that it shadows nothing.
-    if str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))
+    allow_own_modules()
     try:
         return instantiate(config[key], _convert_="all")
     except InstantiationException as error:

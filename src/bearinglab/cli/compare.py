@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from bearinglab.domain.errors import require_number
+from bearinglab.domain.progress import working
 
 
 def compare(arguments: list[str]) -> None:
@@ -21,6 +22,8 @@ def compare(arguments: list[str]) -> None:
     )
     options = parser.parse_args(arguments)
     require_number("--target (a fraction)", options.target, high=1.000001)
-    from bearinglab.experiments import comparison_report
+    with working("Comparing"):
+        from bearinglab.experiments import comparison_report
 
-    print(comparison_report.compare(**vars(options)))
+        report = comparison_report.compare(**vars(options))
+    print(report)

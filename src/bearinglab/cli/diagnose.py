@@ -9,6 +9,7 @@ from pathlib import Path
 from bearinglab.cli.signal_options import add_signal_options, signal_settings
 from bearinglab.domain.diagnosis import THRESHOLD
 from bearinglab.domain.errors import BearingLabError
+from bearinglab.domain.progress import working
 
 ERRORS_SHOWN = 3
 OWN_HEADER = b"file,verdict,ranking,"
@@ -21,8 +22,9 @@ def diagnose(arguments: list[str]) -> None:
     from bearinglab.diagnosis import api, results
 
     entries = api.find_entries(options.paths, **settings)
-    model = api.open_model(options.model) if options.model else None
-    found = api.diagnose_entries(entries, model, options.threshold)
+    with working("Judging"):
+        model = api.open_model(options.model) if options.model else None
+        found = api.diagnose_entries(entries, model, options.threshold)
 
     if options.json:
         print(json.dumps([asdict(each) for each in found], indent=2))

@@ -7,8 +7,7 @@ import time
 from argparse import Namespace
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
-from contextlib import suppress
-from operator import call
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
 import hydra
@@ -25,6 +24,7 @@ from omegaconf.errors import OmegaConfBaseException
 
 from bearinglab.cli.interrupts import stop_on_signals
 from bearinglab.domain.errors import BearingLabError
+from bearinglab.domain.progress import working
 from bearinglab.domain.urls import refuse_password
 
 PACKAGE = Path(__file__).parents[1]
@@ -59,11 +59,21 @@ def launch(
     sys.argv = [parser.prog, *options.overrides, *flags]
     os.environ["HYDRA_FULL_ERROR"] = "1"  # makes Hydra raise instead of printing a traceback
 
-    def job(config: DictConfig) -> None:
-        (_run_in_sweep if sweep_name() else call)(task, config)
+    refusals: list[BearingLabError] = []
 
+    def job(config: DictConfig) -> None:
+        if sweep_name():
+            _run_in_sweep(task, config)
+            return
+        try:
+            task(config)
+        except BearingLabError as error:  # Hydra would put a line of its own above the message
+            refusals.append(error)
+
+    only_prints = options.help or options.hydra_help or options.cfg or options.info
     try:
-        hydra.main(config_path=str(CONF), config_name=config_name, version_base="1.3")(job)()
+        with working("Sweeping") if options.multirun and not only_prints else nullcontext():
+            hydra.main(config_path=str(CONF), config_name=config_name, version_base="1.3")(job)()
     except OverrideParseException as error:
         raise BearingLabError(
             f"Cannot read the override {error.override}. Write key=value; a value with "
@@ -81,7 +91,9 @@ def launch(
             "A worker process was killed, perhaps for lack of memory. "
             "Run the command again with skip_finished=true to go on."
         ) from error
-    return stamp if options.multirun else None
+    if refusals:
+        raise refusals[0]
+    return stamp if options.multirun and not only_prints else None
 
 
 def plain_message(error: Exception) -> str:

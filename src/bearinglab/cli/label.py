@@ -4,12 +4,14 @@ import argparse
 import sys
 import threading
 import webbrowser
+from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bearinglab.cli.signal_options import add_signal_options, signal_settings
+from bearinglab.domain.progress import working
 
 if TYPE_CHECKING:
     from bearinglab.campaign.session import Session
@@ -20,6 +22,12 @@ PRINTED_NOTICES = 10
 
 def label(arguments: list[str]) -> None:
     options = _parser().parse_intermixed_args(arguments)
+    with ExitStack() as starting:
+        starting.enter_context(working("Starting"))
+        _label(options, started=starting.close)
+
+
+def _label(options: argparse.Namespace, started: Callable[[], None]) -> None:
     signal = signal_settings(options)
 
     from bearinglab.campaign.collection import collect
@@ -46,9 +54,11 @@ def label(arguments: list[str]) -> None:
         collection = collect(entries, settings.recipe, ledger.digests())
         session = Session(collection, settings.method, ledger, classes)
         notices = _notices(session, from_folders=files.manifest is None)
-        _warn(notices)
         if listener is None:
-            _report(export(session, folder).lines(_signal_flags(options)))
+            exported = export(session, folder)
+            started()
+            _warn(notices)
+            _report(exported.lines(_signal_flags(options)))
             return
         provenance = settings.provenance(collection)
         params = {**provenance.params, "source": files.path}
@@ -67,13 +77,17 @@ def label(arguments: list[str]) -> None:
             session, files.path.name, export_and_log, lambda: notices + tracker.notices
         )
         url = url_of(listener)
+        started()
+        _warn(notices)
         print(f"{len(collection.entries)} recordings, {len(session.labels)} labelled.")
         print(f"Answers are saved in {folder}")
         print(f"Label at {url} and press Ctrl-C here when you are done.", flush=True)
         if not options.no_browser:
             threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
         serve(server_for(app), listener)
-        _report(export_and_log())
+        with working("Exporting"):
+            lines = export_and_log()
+        _report(lines)
     _warn(tracker.notices)
 
 

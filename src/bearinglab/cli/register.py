@@ -2,6 +2,8 @@
 
 import argparse
 
+from bearinglab.domain.progress import working
+
 
 def register(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser(
@@ -10,6 +12,8 @@ def register(arguments: list[str]) -> None:
     parser.add_argument("run_id")
     parser.add_argument("name", help="each use of a name adds a version")
     options = parser.parse_args(arguments)
-    from bearinglab.tracking import registry
+    with working("Registering"):
+        from bearinglab.tracking import registry
 
-    print(registry.register(options.run_id, options.name))
+        uri = registry.register(options.run_id, options.name)
+    print(uri)

@@ -4,6 +4,7 @@ from omegaconf import DictConfig
 
 from bearinglab.cli.hydra_app import launch, sweep_name
 from bearinglab.domain.errors import BearingLabError
+from bearinglab.domain.progress import print_over_clock, working
 
 
 def run(arguments: list[str]) -> None:
@@ -20,34 +21,46 @@ def features(arguments: list[str]) -> None:
 
 
 def _run_job(config: DictConfig) -> None:
+    if sweep_name():
+        _run_sweep_job(config)
+        return
+    with working("Running"):
+        from bearinglab.cli.build import build_experiment, build_provenance
+        from bearinglab.experiments.definition import Job
+        from bearinglab.experiments.runner import run_job
+
+        report = run_job(Job(build_experiment(config)), build_provenance(config))
+    print(report)
+
+
+def _run_sweep_job(config: DictConfig) -> None:
     from bearinglab.cli.build import build_experiment, build_provenance, run_name
     from bearinglab.experiments.definition import Job
     from bearinglab.experiments.runner import record_failure, run_job
 
     provenance, job = build_provenance(config), None
-    if not sweep_name():
-        print(run_job(Job(build_experiment(config)), provenance))
-        return
     try:
         job = Job(build_experiment(config))
         report = run_job(job, provenance)
     except Exception as error:
         if job is None:
             record_failure(run_name(config), provenance, error)
-        print(f"{run_name(config)}: FAILED. {error}\n", flush=True)
+        print_over_clock(f"{run_name(config)}: FAILED. {error}")
         # Hydra lets the other jobs finish before it raises this.
         raise BearingLabError(
             f"At least one job failed: {run_name(config)}. {error}\n"
             f"To rank the others: bearinglab compare --sweep {sweep_name()}"
         ) from error
-    print(report, end="\n\n", flush=True)
+    print_over_clock(report)
 
 
 def _extract_features(config: DictConfig) -> None:
-    from bearinglab.cli.build import build_experiment
-    from bearinglab.experiments.definition import Job
+    with working("Extracting"):
+        from bearinglab.cli.build import build_experiment
+        from bearinglab.experiments.definition import Job
 
-    job = Job(build_experiment(config))
-    for extractor in job.experiment.protocol.extractors(job):
-        rows, columns = job.table(extractor).shape
-        print(f"{type(extractor).__name__}: {rows} windows, {columns} features")
+        job = Job(build_experiment(config), only_features=True)
+        extractors = job.experiment.protocol.extractors(job)
+        shapes = [(type(each).__name__, *job.table(each).shape) for each in extractors]
+    for name, rows, columns in shapes:
+        print(f"{name}: {rows} windows, {columns} features")

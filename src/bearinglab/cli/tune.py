@@ -14,6 +14,7 @@ from omegaconf.errors import ConfigAttributeError
 
 from bearinglab.cli.hydra_app import GROUPS, NOT_IN_NAME, composed, launch, users_config_dir
 from bearinglab.domain.errors import BearingLabError
+from bearinglab.domain.progress import print_over_clock, working
 
 
 def tune(arguments: list[str]) -> None:
@@ -21,6 +22,12 @@ def tune(arguments: list[str]) -> None:
 
 
 def _tune(config: DictConfig) -> None:
+    with working("Tuning"):
+        report = _search(config)
+    print_over_clock(report)
+
+
+def _search(config: DictConfig) -> str:
     from bearinglab.cli.build import build_experiment, build_part, build_provenance
     from bearinglab.experiments.tuning import tuner
 
@@ -33,7 +40,7 @@ def _tune(config: DictConfig) -> None:
         return build_experiment(changed)
 
     provenance = replace(build_provenance(config), sweep=None)  # workers are not runs to rank
-    print(tuner.tune(search, variant, provenance, lambda params: _write_tuned(config, params)))
+    return tuner.tune(search, variant, provenance, lambda params: _write_tuned(config, params))
 
 
 def _with(config: DictConfig, params: Mapping[str, Any]) -> DictConfig:

@@ -66,7 +66,9 @@ class Experiment:
 class Job:
     """An experiment whose data is read and split, and whose settings are known to fit it."""
 
-    def __init__(self, experiment: Experiment, like: "Job | None" = None) -> None:
+    def __init__(
+        self, experiment: Experiment, like: "Job | None" = None, *, only_features: bool = False
+    ) -> None:
         """`like` is a job on the same dataset, which then need not be read again."""
         self.experiment = experiment
         self.workers: int = experiment.workers or joblib.cpu_count()
@@ -76,6 +78,8 @@ class Job:
             self.survey = Survey(experiment.dataset, experiment.window)
         self.windows = self.survey.windows
         check_extractor(experiment.features, self.windows)
+        if only_features:  # they need neither labels nor a split
+            return
         self.folds: list[Fold] = experiment.split.folds(
             self.windows, seed=experiment.seed, repeats=experiment.repeats
         )

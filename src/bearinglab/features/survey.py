@@ -1,9 +1,10 @@
 """A first pass over a dataset, so that bad input shows before any long work."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from operator import length_hint
+from typing import NamedTuple
 
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.progress import progress
@@ -17,6 +18,18 @@ from bearinglab.features.windowing import Windowing
 KEPT_BYTES = 256 * 2**20
 
 
+class Inspected(NamedTuple):
+    """What stays of a recording once its samples are gone."""
+
+    info: RecordingInfo
+    n_samples: int
+    digest: str
+
+    @classmethod
+    def of(cls, recording: Recording) -> "Inspected":
+        return cls(flagged(recording), len(recording.samples), samples_digest(recording))
+
+
 class Survey:
     """A dataset's windows and digests. Samples stay in memory only if they are few.
 
@@ -24,28 +37,18 @@ class Survey:
     that no split can put them on both sides.
     """
 
-    def __init__(self, dataset: Dataset, windowing: Windowing) -> None:
+    def __init__(
+        self, dataset: Dataset, windowing: Windowing, known: Sequence[Inspected] = ()
+    ) -> None:
+        """`known` spares the pass, for a caller that has made its own and dropped the copies."""
         self._dataset = dataset
         self._kept: list[Recording] = []
-        self._digests: list[str] = []
-        infos: list[RecordingInfo] = []
-        n_samples, n_bytes, copies = [], 0, Copies()
-        with progress("Reading", "recordings", total=length_hint(dataset) or None) as bar:
-            for recording in dataset.recordings():
-                infos.append(flagged(recording))
-                n_samples.append(len(recording.samples))
-                self._digests.append(samples_digest(recording))
-                copies.add(recording.samples)
-                n_bytes += recording.samples.nbytes
-                self._kept.append(recording)
-                if n_bytes > KEPT_BYTES:
-                    self._kept.clear()
-                del recording  # a long one must be gone before the next is read
-                bar.update()
-        if not infos:
+        inspected, copies = (known, []) if known else self._inspect()
+        if not inspected:
             raise BearingLabError("The dataset holds no recordings. Check its settings.")
-        _require_usable(infos, copies.groups())
-        self._used = _without_copies(infos, copies.groups())
+        infos, n_samples, self._digests = map(list, zip(*inspected, strict=True))
+        _require_usable(infos, copies)
+        self._used = _without_copies(infos, copies)
         used = list(self._used.values())
         self.positions = list(self._used)
         """Where each of `windows.recordings` stands in the dataset."""
@@ -66,6 +69,20 @@ class Survey:
                     raise BearingLabError(f"{name} changed while in use. Run again.")
                 yield recording
             del recording
+
+    def _inspect(self) -> tuple[list[Inspected], list[list[int]]]:
+        inspected, n_bytes, copies = [], 0, Copies()
+        with progress("Reading", "recordings", total=length_hint(self._dataset) or None) as bar:
+            for recording in self._dataset.recordings():
+                inspected.append(Inspected.of(recording))
+                copies.add(recording.samples)
+                n_bytes += recording.samples.nbytes
+                self._kept.append(recording)
+                if n_bytes > KEPT_BYTES:
+                    self._kept.clear()
+                del recording  # a long one must be gone before the next is read
+                bar.update()
+        return inspected, copies.groups()
 
 
 def flagged(recording: Recording) -> RecordingInfo:

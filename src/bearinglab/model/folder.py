@@ -8,6 +8,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from bearinglab.domain.errors import BearingLabError
+from bearinglab.domain.own_code import allow_own_modules
 from bearinglab.domain.storage import write_text, written_whole
 from bearinglab.model.fault_model import FaultModel
 from bearinglab.model.novelty import Seen
@@ -55,6 +56,8 @@ def load_model(folder: Path) -> FaultModel:
                 f"{folder} needs code from outside bearinglab and scikit-learn. If you trust it, "
                 f"set BEARINGLAB_TRUST={','.join(foreign)}"
             )
+        if set(types) & set(trusted):
+            allow_own_modules()
         return FaultModel(**skops.io.load(folder / PIPELINE, trusted=types), **description)
     except BearingLabError:
         raise

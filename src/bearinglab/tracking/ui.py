@@ -5,6 +5,7 @@ import socket
 import sys
 
 from bearinglab.domain.errors import BearingLabError
+from bearinglab.domain.progress import working
 from bearinglab.tracking.store import open_store, tracking_uri
 
 
@@ -19,9 +20,9 @@ def serve_ui(port: int) -> None:
         raise BearingLabError(
             f"Cannot listen on port {port}. Choose another with --port."
         ) from error
-    print("Starting the MLflow UI; Ctrl-C stops it.", flush=True)
-    page = f"#/experiments/{open_store().experiment_id}/runs?workflowType=machine_learning"
-    print(f"Open http://127.0.0.1:{port}/{page} in a few seconds.", flush=True)
+    with working("Starting the MLflow UI"):
+        page = f"#/experiments/{open_store().experiment_id}/runs?workflowType=machine_learning"
+    print(f"Open http://127.0.0.1:{port}/{page} in a few seconds. Ctrl-C stops it.", flush=True)
     # With its defaults the server starts 16 processes and takes five times as long.
     os.environ["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"
     os.environ["MLFLOW_BACKEND_STORE_URI"] = uri  # as an argument, `ps` would show its password
