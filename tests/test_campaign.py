@@ -259,6 +259,7 @@ def test_the_exports_feed_a_manifest_and_diagnose():
         answer_queries(session, truth, 8)
         labels, left = by_name(session), session.names[session.asked_about]
     assert "--rpm 1800 --bearing 6205 --model" in bearinglab("label", "pumps", *FLAGS, "--export")
+    assert "--rpm 1800 --bearing 6205 --model" in bearinglab("label", "pumps", "--export")
     Path("pumps").rename("moved")
     entries = Files("moved/.bearinglab/labels.csv").entries()
     assert {entry.path.name: entry.read().label for entry in entries} == labels

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.io import savemat
 from signals import machine_signal, other_rigs
 from support import bearinglab, error_of, shell, summary
 
@@ -115,3 +116,29 @@ def test_unseen_bearings_beats_the_record(cwru, store):
     result = summary("out")
     assert result["metrics"]["macro_auroc"] >= 0.93 > result["metrics"]["published/macro_auroc"]
     assert not any(result["leakage"].values())
+
+
+def test_a_folders_manifest_hides_no_recording(plant):
+    bearinglab("manifest", "plant", *SIGNAL)
+    np.save("plant/late.npy", machine_signal("outer", seed=5))
+    assert verdicts("plant", *SIGNAL, "--csv=plant/out.csv") == ["none", "inner", "outer", "outer"]
+    assert len(verdicts("plant", *SIGNAL)) == 4
+    assert "left out: late.npy. " in bearinglab("manifest", "plant")
+
+
+def test_a_wrong_speed_is_pointed_out():
+    savemat("pump.mat", {"acc": machine_signal("outer"), "rpm": 1800})
+    (wrong,) = diagnose("pump.mat", rate_hz=12000, rpm=1540, bearing_type="6205")
+    (right,) = diagnose("pump.mat", rate_hz=12000, bearing_type="6205")
+    assert "check speed" in wrong.reason and "states 1800 rpm" in wrong.flags[0]
+    assert "check speed" not in right.reason and not right.flags
+
+
+def test_a_fault_that_the_model_never_met_is_not_healthy(store):
+    for number, label in enumerate(["healthy", "inner"] * 4):
+        Path(f"rig/{label}").mkdir(parents=True, exist_ok=True)
+        np.save(f"rig/{label}/{number}.npy", machine_signal(label, seed=number))
+    given = ("dataset.rate_hz=12000", "dataset.rpm=1800", "dataset.bearing_type=6205")
+    bearinglab("run", *TRAINING[:2], "dataset=files", "dataset.path=rig", *given, "output_dir=m")
+    np.save("new.npy", machine_signal("outer"))
+    assert verdicts("new.npy", *SIGNAL, "--model=m") == ["uncertain"]

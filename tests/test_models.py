@@ -77,7 +77,7 @@ def test_a_bad_model_name_is_blamed_and_not_the_store(name):
 
 def described(version=1):
     description = {"format_version": version, "classes": [], "window_samples": 1, "rate_hz": 1}
-    description["seen"] = {"low": [], "high": [], "levels_db": []}
+    description["seen"] = {"low": [], "high": [], "levels_db": [], "codes": []}
     Path("model.json").write_text(json.dumps(description))
     return Path()
 

@@ -74,7 +74,7 @@ def collect(entries: list[Entry], recipe: Recipe, answered: Container[str] = ())
     except BearingLabError as error:
         if recipe.fallback is None or extractor is recipe.fallback:
             raise
-        screening.notices.append(f"Using features=spectrum. {error}")
+        screening.notices.insert(0, f"Using features=spectrum. {error}")
         extractor = recipe.fallback
     features = feature_table(
         survey, extractor, workers=recipe.workers, cache_folder=recipe.cache_folder
@@ -100,5 +100,5 @@ def _suitable_extractor(screening: Screening, recipe: Recipe) -> Extractor:
         reason = next(iter(problems.values()))
     else:
         return recipe.extractor
-    screening.notices.append(f"Using features=spectrum. {reason}")
+    screening.notices.insert(0, f"Using features=spectrum. {reason}")
     return recipe.fallback

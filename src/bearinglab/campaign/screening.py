@@ -98,7 +98,8 @@ class Screening:
         if shortest_s >= windowing.seconds:
             return windowing
         rate_hz = min(each.info.rate_hz for each in self.kept)
-        self.notices.append(f"Windows are {shortest_s:.3g} s long, to fit the shortest recording.")
+        notice = f"Windows are {shortest_s:.3g} s long, to fit the shortest recording."
+        self.notices.insert(0, notice)
         return replace(windowing, seconds=max(1, int(shortest_s * rate_hz + 1e-6)) / rate_hz)
 
     def drop_too_short(self, windowing: Windowing) -> None:

@@ -8,6 +8,7 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.dummy import DummyClassifier
 
 from bearinglab.domain.errors import BearingLabError
+from bearinglab.domain.own_code import is_own_bug
 from bearinglab.domain.rows import Table
 
 ROWS_PER_BLOCK = 8192
@@ -21,7 +22,8 @@ def check_classifier(classifier: Any) -> None:
     if not all(hasattr(classifier, name) for name in ("fit", "predict_proba", "get_params")):
         raise BearingLabError(
             f"{type(classifier).__name__} is not a scikit-learn classifier with predict_proba. "
-            "Choose another, or wrap it in CalibratedClassifierCV."
+            "Derive a class of your own from ClassifierMixin and BaseEstimator; wrap one that "
+            "lacks predict_proba in CalibratedClassifierCV."
         )
     for part in (classifier, *classifier.get_params().values()):
         if isinstance(part, BaseEstimator) and hasattr(part, "_parameter_constraints"):
@@ -52,6 +54,8 @@ def fit(
             return classifier.fit(features, codes, groups=bearings)
         return classifier.fit(features, codes)
     except ValueError as error:
+        if is_own_bug(error):
+            raise
         raise _unusable(classifier, f"learn from {len(codes)} labels", error) from error
 
 
@@ -63,7 +67,14 @@ def class_probabilities(model: Any, features: Table, n_classes: int) -> np.ndarr
             block = slice(first, first + ROWS_PER_BLOCK)
             probabilities[block, model.classes_] = model.predict_proba(features[block])
     except ValueError as error:
+        if is_own_bug(error):
+            raise
         raise _unusable(model, "predict", error) from error
+    if not probabilities.min(initial=0) >= 0:
+        raise BearingLabError(
+            f"{type(model).__name__}.predict_proba gave {probabilities.min():.3g}. "
+            "It must return probabilities."
+        )
     return probabilities
 
 

@@ -44,7 +44,9 @@ def build_part(config: DictConfig, key: str) -> Any:
                 "There is nowhere to cache compiled code. Set NUMBA_CACHE_DIR to a writable folder."
             ) from error
         reason = " ".join(str(cause).splitlines()[:2]).rstrip(".")
-        raise BearingLabError(f"Cannot build {key}: {reason}. Check its keys.") from error
+        raise BearingLabError(
+            f"Cannot build {key}: {reason}. Check its keys, and any that the experiment sets."
+        ) from error
 
 
 def build_provenance(config: DictConfig) -> Provenance:

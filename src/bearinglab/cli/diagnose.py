@@ -7,12 +7,12 @@ from dataclasses import asdict
 from pathlib import Path
 
 from bearinglab.cli.signal_options import add_signal_options, signal_settings
-from bearinglab.domain.diagnosis import THRESHOLD
+from bearinglab.domain.diagnosis import CSV_HEADER, THRESHOLD
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.progress import working
 
 ERRORS_SHOWN = 3
-OWN_HEADER = b"file,verdict,ranking,"
+IF_FILES_DIFFER = "If files need different options, draft a table with `bearinglab manifest`."
 
 
 def diagnose(arguments: list[str]) -> None:
@@ -28,7 +28,7 @@ def diagnose(arguments: list[str]) -> None:
 
     if options.json:
         print(json.dumps([asdict(each) for each in found], indent=2))
-    elif len(found) > 1 or found[0].verdict:
+    elif any(each.verdict for each in found):
         print(results.as_text(found))
     if options.csv:
         results.save_csv(found, options.csv)
@@ -36,8 +36,10 @@ def diagnose(arguments: list[str]) -> None:
         results.save_report(found, entries, options.report)
         print(f"Report: {options.report}", file=sys.stderr)
     if errors := [each.error for each in found if each.error]:
-        count = f"{len(errors)} of {len(found)} recordings could not be judged."
-        raise BearingLabError("\n".join([count] * (len(found) > 1) + errors[:ERRORS_SHOWN]))
+        if len(found) == 1:
+            raise BearingLabError(errors[0])
+        count = f"{len(errors)} of {len(found)} recordings could not be judged. {IF_FILES_DIFFER}"
+        raise BearingLabError("\n".join([count, *errors[:ERRORS_SHOWN]]))
 
 
 def _protect_recordings(csv: Path | None, report: Path | None) -> None:
@@ -46,7 +48,7 @@ def _protect_recordings(csv: Path | None, report: Path | None) -> None:
         raise BearingLabError(f"--report would write a page to {report}. Give a name in .html.")
     if csv and csv.is_file():
         with csv.open("rb") as file:
-            if file.read(len(OWN_HEADER)) not in (OWN_HEADER, b""):
+            if file.read(len(CSV_HEADER)) not in (CSV_HEADER, b""):
                 raise BearingLabError(f"--csv would overwrite {csv}. Give it a new name.")
 
 

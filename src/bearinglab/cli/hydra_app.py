@@ -45,6 +45,8 @@ def launch(
     parser.prog = f"bearinglab {command}"
     options = parser.parse_intermixed_args(arguments)
     refuse_shadowed_configs(options.config_dir)
+    if sum(each.split("=")[0] in ("--config-dir", "-cd") for each in arguments) > 1:
+        raise BearingLabError("Hydra reads only one --config-dir. Put the configs in one folder.")
     stamp = f"{time.strftime('%Y-%m-%d_%H-%M-%S')}_{secrets.token_hex(2)}"
     # Hydra ships its resolvers to the launcher's workers, so all jobs see the same values.
     resolvers: dict[str, Callable[..., object]] = {
@@ -97,7 +99,12 @@ def launch(
 
 
 def plain_message(error: Exception) -> str:
-    return str(error).split("Config search path")[0].split("\nTo append to")[0].strip()
+    message = str(error).split("Config search path")[0].split("\nTo append to")[0].strip()
+    if "@experiment." in message:
+        return f"{message}\nAn experiment's first line must be: # @package _global_"
+    if "Available options" in message:
+        return f"{message}\nFor an option of your own, add --config-dir FOLDER."
+    return message
 
 
 def sweep_name() -> str | None:

@@ -1,6 +1,7 @@
 """`bearinglab label`."""
 
 import argparse
+import shlex
 import sys
 import threading
 import webbrowser
@@ -8,16 +9,19 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from bearinglab.cli.signal_options import add_signal_options, signal_settings
 from bearinglab.domain.progress import working
 
 if TYPE_CHECKING:
+    from bearinglab.campaign.collection import Collection
     from bearinglab.campaign.session import Session
 
 WORK_FOLDER = ".bearinglab"
 PRINTED_NOTICES = 10
+SIGNAL_OPTIONS = ("rate", "rpm", "bearing", "orders", "channel")
+REMEMBERED = (*SIGNAL_OPTIONS, "ignore_labels")
 
 
 def label(arguments: list[str]) -> None:
@@ -28,12 +32,11 @@ def label(arguments: list[str]) -> None:
 
 
 def _label(options: argparse.Namespace, started: Callable[[], None]) -> None:
-    signal = signal_settings(options)
-
     from bearinglab.campaign.collection import collect
     from bearinglab.campaign.export import export, require_own_folder
     from bearinglab.campaign.ledger import Ledger, class_name
     from bearinglab.campaign.log import LabelLog
+    from bearinglab.campaign.remembered import FILE_NAME, recall, remember
     from bearinglab.campaign.session import Session
     from bearinglab.campaign.tracker import tracked_session
     from bearinglab.cli.label_settings import LabelSettings
@@ -43,22 +46,30 @@ def _label(options: argparse.Namespace, started: Callable[[], None]) -> None:
 
     classes = [class_name(name) for name in options.classes.split(",") if name.strip()]
     settings = LabelSettings(options.overrides, options.config_dir)
-    files = Files(options.source, **signal)
-    entries = [replace(e, label=None) if options.ignore_labels else e for e in files.entries()]
-    beside = files.path if files.path.is_dir() else files.path.parent
+    source = Files(options.source).path
+    beside = source if source.is_dir() else source.parent
     folder = (options.work_dir or beside / WORK_FOLDER).absolute()
+    reused = _fill_in(options, recall(folder))
+    files = Files(options.source, **signal_settings(options))
+    entries = [replace(e, label=None) if options.ignore_labels else e for e in files.entries()]
     require_own_folder(folder, files.manifest)
     with ExitStack() as stack:
         ledger = Ledger(stack.enter_context(closing(LabelLog(folder))))
         listener = None if options.export else stack.enter_context(listen(options.port))
         collection = collect(entries, settings.recipe, ledger.digests())
         session = Session(collection, settings.method, ledger, classes)
-        notices = _notices(session, from_folders=files.manifest is None)
+        remember(folder, {name: getattr(options, name) for name in REMEMBERED})
+        notices = [
+            f"As last time: {shlex.join(reused)}. To forget that, delete {folder / FILE_NAME}"
+        ]
+        notices = notices * bool(reused) + files.unlisted_notices()
+        notices += _notices(session, from_folders=files.manifest is None)
+        flags = _diagnose_flags(options, collection)
         if listener is None:
             exported = export(session, folder)
             started()
             _warn(notices)
-            _report(exported.lines(_signal_flags(options)))
+            _report(exported.lines(flags))
             return
         provenance = settings.provenance(collection)
         params = {**provenance.params, "source": files.path}
@@ -71,7 +82,7 @@ def _label(options: argparse.Namespace, started: Callable[[], None]) -> None:
             with exporting:
                 exported = export(session, folder)
                 tracker.log_export(exported)
-                return exported.lines(_signal_flags(options))
+                return exported.lines(flags)
 
         app = create_app(
             session, files.path.name, export_and_log, lambda: notices + tracker.notices
@@ -80,7 +91,7 @@ def _label(options: argparse.Namespace, started: Callable[[], None]) -> None:
         started()
         _warn(notices)
         print(f"{len(collection.entries)} recordings, {len(session.labels)} labelled.")
-        print(f"Answers are saved in {folder}")
+        print(f"Answers are saved in {folder}; `bearinglab ui` shows the run.")
         print(f"Label at {url} and press Ctrl-C here when you are done.", flush=True)
         if not options.no_browser:
             threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
@@ -139,7 +150,7 @@ def _notices(session: "Session", from_folders: bool) -> list[str]:
         others = f" and {len(absent) - 1} more" if absent[1:] else ""
         notices.append(
             f"The answers about {absent[0].name}{others} are kept but not used: the source has "
-            "no recording with those samples. Check --channel, and whether files were changed."
+            "no recording with those samples. Check --rate, --channel and the files."
         )
     return notices + session.collection.notices
 
@@ -148,14 +159,37 @@ def _warn(notices: list[str]) -> None:
     for notice in notices[:PRINTED_NOTICES]:
         print(notice, file=sys.stderr)
     if hidden := notices[PRINTED_NOTICES:]:
-        print(f"The page lists {len(hidden)} more such notices.", file=sys.stderr)
+        print(f"{len(hidden)} more such notices are on the page.", file=sys.stderr)
 
 
-def _signal_flags(options: argparse.Namespace) -> list[str]:
+def _fill_in(options: argparse.Namespace, earlier: dict[str, Any]) -> list[str]:
+    """Sets the options that are missing now, and returns them as flags."""
+    given = {name for name in REMEMBERED if getattr(options, name) not in (None, False)}
+    if given & {"bearing", "orders"}:
+        given |= {"bearing", "orders"}
+    missing = {
+        name: earlier[name] for name in REMEMBERED if earlier.get(name) and name not in given
+    }
+    vars(options).update(missing)
+    return _as_flags(missing)
+
+
+def _diagnose_flags(options: argparse.Namespace, collection: "Collection") -> list[str]:
+    from bearinglab.features.envelope import OrderExtractor
+
+    values = {name: getattr(options, name) for name in SIGNAL_OPTIONS}
+    if isinstance(collection.extractor, OrderExtractor):
+        values["rpm"] = options.rpm or "N"
+        values["bearing"] = options.bearing or (None if options.orders else "TYPE")
+    return _as_flags(values)
+
+
+def _as_flags(values: dict[str, Any]) -> list[str]:
     flags = []
-    for name in ("rate", "rpm", "bearing", "orders", "channel"):
-        if (value := getattr(options, name)) is not None:
-            flags += [f"--{name}", f"{value:.10g}" if isinstance(value, float) else value]
+    for name, value in values.items():
+        if value is not None:
+            text = f"{value:.10g}" if isinstance(value, float) else str(value)
+            flags += [f"--{name.replace('_', '-')}", *[text] * (value is not True)]
     return flags
 
 

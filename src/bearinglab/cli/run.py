@@ -1,5 +1,7 @@
 """`bearinglab run`, `multirun` and `features`."""
 
+import traceback
+
 from omegaconf import DictConfig
 
 from bearinglab.cli.hydra_app import launch, sweep_name
@@ -45,7 +47,8 @@ def _run_sweep_job(config: DictConfig) -> None:
     except Exception as error:
         if job is None:
             record_failure(run_name(config), provenance, error)
-        print_over_clock(f"{run_name(config)}: FAILED. {error}")
+        reason = error if isinstance(error, BearingLabError | OSError) else traceback.format_exc()
+        print_over_clock(f"{run_name(config)}: FAILED. {reason}")
         # Hydra lets the other jobs finish before it raises this.
         raise BearingLabError(
             f"At least one job failed: {run_name(config)}. {error}\n"

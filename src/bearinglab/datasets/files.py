@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from bearinglab.datasets.files_entry import Entry
-from bearinglab.datasets.files_folder import folder_entries, own_manifest
+from bearinglab.datasets.files_folder import entries_under, folder_entries, own_manifest
 from bearinglab.datasets.manifest import manifest_table, read_manifest
 from bearinglab.domain.bearing import FaultOrders
 from bearinglab.domain.errors import BearingLabError, require_number
@@ -59,6 +59,19 @@ class Files:
         """Reads no samples."""
         return list(self._entries)
 
+    def unlisted(self) -> list[Entry]:
+        """The recordings of a folder that its own manifest leaves out."""
+        if not (self.manifest and self.path.is_dir()):
+            return []
+        listed = {entry.path.resolve() for entry in self._entries}
+        return self._filled([e for e in entries_under(self.path) if e.path.resolve() not in listed])
+
+    def unlisted_notices(self) -> list[str]:
+        if not (names := [entry.name for entry in self.unlisted()]):
+            return []
+        more = f" and {len(names) - 5} more" if names[5:] else ""
+        return [f"Not in the manifest, so left out: {', '.join(names[:5])}{more}. Add their rows."]
+
     def recordings(self) -> Iterator[Recording]:
         """One at a time. Files that cannot be read are reported together, at the end."""
         problems = []
@@ -84,6 +97,9 @@ class Files:
     @cached_property
     def _entries(self) -> list[Entry]:
         found = read_manifest(self.manifest) if self.manifest else folder_entries(self.path)
+        return self._filled(found)
+
+    def _filled(self, found: list[Entry]) -> list[Entry]:
         return [
             replace(
                 entry,

@@ -31,8 +31,12 @@ class Entry:
     def read(self) -> Recording:
         found = read_recording(self.path, channel=self.channel, rate_hz=self.rate_hz)
         rpm = (self.rpm_is_default and found.shaft_rpm) or self.shaft_rpm or found.shaft_rpm
+        flags = found.flags
+        if rpm and found.shaft_rpm and abs(rpm / found.shaft_rpm - 1) > 0.03:
+            flags += (f"states {found.shaft_rpm:g} rpm, but {rpm:g} was given and used",)
         return replace(
             found,
+            flags=flags,
             name=self.name,
             take=self.take,
             shaft_rpm=rpm,

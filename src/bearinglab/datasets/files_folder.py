@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from bearinglab.datasets.files_entry import Entry, spelt_alike
 from bearinglab.datasets.readers import is_recording_file
+from bearinglab.domain.diagnosis import CSV_HEADER
 from bearinglab.domain.errors import BearingLabError
 
 MANIFEST_NAMES = ("manifest.csv", "manifest.xlsx")
@@ -26,11 +28,15 @@ def own_manifest(folder: Path) -> Path | None:
 
 def folder_entries(folder: Path) -> list[Entry]:
     """Every recording under `folder`, labelled by the subfolder that it is in."""
-    paths = sorted(path.relative_to(folder) for path in _walk(folder, frozenset()))
-    if not paths:
+    if not (entries := entries_under(folder)):
         raise BearingLabError(
             f"{folder} holds no recordings. Give a folder of vibration files, or a manifest."
         )
+    return entries
+
+
+def entries_under(folder: Path) -> list[Entry]:
+    paths = sorted(path.relative_to(folder) for path in _walk(folder, frozenset()))
     return spelt_alike([Entry(folder / p, p.as_posix(), label=_label(p)) for p in paths])
 
 
@@ -44,8 +50,16 @@ def _walk(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
         if item.is_dir():
             if item.name not in SKIPPED_FOLDERS:
                 yield from _walk(path, above | {real})
-        elif item.name.lower() not in MANIFEST_NAMES and is_recording_file(path):
+        elif item.name.lower() not in MANIFEST_NAMES and _is_recording(path):
             yield path
+
+
+def _is_recording(path: Path) -> bool:
+    if path.suffix.lower() == ".csv":
+        with suppress(OSError), path.open("rb") as file:
+            if file.read(len(CSV_HEADER)) == CSV_HEADER:  # verdicts saved beside their recordings
+                return False
+    return is_recording_file(path)
 
 
 def _label(relative: Path) -> str | None:

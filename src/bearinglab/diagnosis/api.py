@@ -99,7 +99,8 @@ def find_entries(
         path = Path(given)
         if path.is_dir() or _is_manifest(path):
             folder = path if path.is_dir() else path.parent
-            found = Files(str(path), rate_hz, rpm, bearing_type, chosen).entries()
+            files = Files(str(path), rate_hz, rpm, bearing_type, chosen)
+            found = files.entries() + files.unlisted()  # no bad bearing may go unmentioned
             entries += [replace(entry, name=str(folder / entry.name)) for entry in found]
         else:
             settings = {"rate_hz": rate_hz, "shaft_rpm": rpm, "orders": orders, "channel": chosen}

@@ -51,9 +51,8 @@ class Evidence:
         return self.is_series and self.has_deep_line
 
 
-def weigh_lines(recording: Recording) -> tuple[LineSpectrum, list[Evidence]]:
-    """The spectrum, and the evidence for each fault, strongest first."""
-    rpm, orders, rate_hz = recording.shaft_rpm, recording.orders, recording.rate_hz
+def speed_and_orders(recording: Recording) -> tuple[float, FaultOrders]:
+    rpm, orders = recording.shaft_rpm, recording.orders
     if rpm is None:
         raise BearingLabError(f"{recording.name} states no shaft speed. Give it with --rpm.")
     if orders is None:
@@ -61,6 +60,12 @@ def weigh_lines(recording: Recording) -> tuple[LineSpectrum, list[Evidence]]:
             f"The bearing of {recording.name} is unknown. Name it with --bearing, or describe "
             f"it with --orders. {HOW_TO_DESCRIBE}"
         )
+    return rpm, orders
+
+
+def weigh_lines(recording: Recording) -> tuple[LineSpectrum, list[Evidence]]:
+    """The spectrum, and the evidence for each fault, strongest first."""
+    (rpm, orders), rate_hz = speed_and_orders(recording), recording.rate_hz
     try:
         require_resolvable(len(recording.samples), rate_hz, rpm, orders)
     except BearingLabError as error:
@@ -71,14 +76,39 @@ def weigh_lines(recording: Recording) -> tuple[LineSpectrum, list[Evidence]]:
 
 
 def judge_by_lines(recording: Recording) -> Diagnosis:
-    _, evidence = weigh_lines(recording)
+    spectrum, evidence = weigh_lines(recording)
+    reason = _reason(evidence)
+    if stray_hz := stray_series_hz(spectrum, evidence, speed_and_orders(recording)[1]):
+        reason += f" Strong lines at {stray_hz:.1f} Hz fit no fault: check speed and bearing."
     return Diagnosis(
         file=recording.name,
         verdict=evidence[0].fault if evidence[0].convincing else NO_FAULT,
         ranking=[each.fault for each in evidence],
-        reason=_reason(evidence),
+        reason=reason,
         scores={each.fault: round(each.strength_db, 1) for each in evidence},
     )
+
+
+def stray_series_hz(
+    spectrum: LineSpectrum, evidence: list[Evidence], orders: FaultOrders
+) -> float | None:
+    """The strongest line, if it has a harmonic and outdoes the evidence but belongs to nothing."""
+    ratio = (spectrum.power / spectrum.floor)[None]
+    ratio = np.where(not_a_fault(ratio, spectrum.turn, spectrum.hertz, HANN_HALF_WIDTH), 1, ratio)[
+        0
+    ]
+    bins = np.arange(int(1.5 * spectrum.turn), ratio.shape[1] // 2 - 1)
+    band, place = np.unravel_index(ratio[:, bins].argmax(), (len(ratio), len(bins)))
+    line, threshold = bins[place], noise_threshold(spectrum, orders)
+    stands_out = (
+        ratio[band, line] > 4 * max(threshold, evidence[0].ratios.max())
+        and ratio[band, 2 * line - 1 : 2 * line + 2].max() > threshold
+        and 2 * np.sqrt(spectrum.power[band, line]) > 2 * MIN_DEPTH
+    )
+    known = np.outer([*map(orders.impacts, FAULTS), orders.ftf, orders.bsf], HARMONICS)
+    order = line / spectrum.turn
+    belongs = np.abs(order / known - 1).min() < SLIP or abs(order - np.rint(order)) < 0.1
+    return float(line / spectrum.hertz) if stands_out and not belongs else None
 
 
 def noise_threshold(spectrum: LineSpectrum, orders: FaultOrders) -> float:

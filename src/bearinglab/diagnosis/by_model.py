@@ -4,21 +4,16 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from bearinglab.classifiers.fitting import class_probabilities
-from bearinglab.diagnosis.by_lines import weigh_lines
-from bearinglab.domain.bearing import HEALTHY_NAMES
+from bearinglab.diagnosis.by_lines import speed_and_orders
+from bearinglab.diagnosis.objections import objection_to
 from bearinglab.domain.diagnosis import UNCERTAIN, Diagnosis
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.recording import Recording
-from bearinglab.dsp.band_levels import band_levels_db
-from bearinglab.dsp.quality import AT_REST
 from bearinglab.dsp.resample import resample
+from bearinglab.features.envelope import OrderExtractor
 from bearinglab.features.table import SAMPLES_PER_TASK
 from bearinglab.features.windowing import Windowing
 from bearinglab.model.fault_model import FaultModel
-
-MAX_EXCESS = 0.5  # of the training range, as an RMS over features
-# Other loads of one CWRU bearing lie within 4 dB, and other test rigs within 10.
-SAME_MACHINE_DB, NO_MACHINE_DB = 4, 12
 
 
 def judge_by_model(recording: Recording, model: FaultModel, threshold: float) -> Diagnosis:
@@ -28,9 +23,8 @@ def judge_by_model(recording: Recording, model: FaultModel, threshold: float) ->
     order = np.argsort(-mean, kind="stable")
     first, probability = model.classes[order[0]], float(mean[order[0]])
     agreeing = int(np.count_nonzero(by_window.argmax(axis=1) == order[0]))
-    if objection := _objection(recording, model, features, first):
-        verdict = UNCERTAIN
-        reason = f"The signal is unlike any that the model was trained on{objection}."
+    if objection := objection_to(int(order[0]), recording, model, features):
+        verdict, reason = UNCERTAIN, objection
     elif probability <= threshold:
         verdict = UNCERTAIN
         reason = f"The likeliest class, {first}, does not pass the threshold of {threshold:.0%}."
@@ -47,37 +41,9 @@ def judge_by_model(recording: Recording, model: FaultModel, threshold: float) ->
     )
 
 
-def _objection(
-    recording: Recording, model: FaultModel, features: np.ndarray, verdict: str
-) -> str | None:
-    """Why the model's verdict cannot be trusted on this signal, as the end of a sentence."""
-    if np.median(model.seen.excess(features)) > MAX_EXCESS:
-        return "; check its units and rate"
-    healthy = verdict.lower() in HEALTHY_NAMES
-    if healthy and AT_REST in recording.flags:
-        return ", and may not be a running machine"
-    distance = model.seen.distance_db(band_levels_db(recording.samples, rate_hz=recording.rate_hz))
-    if distance <= SAME_MACHINE_DB:
-        return None
-    if not model.extractor.any_rate:
-        return ", and its features do not carry over between machines as envelope features do"
-    if not (recording.shaft_rpm and recording.orders):
-        return ", and cannot be checked without its speed and bearing"
-    # On another machine a verdict must rest on physics. Otherwise any odd signal would get the
-    # class that shows the fewest lines.
-    _, evidence = weigh_lines(recording)
-    is_far = distance > NO_MACHINE_DB
-    if healthy:
-        if evidence[0].convincing:
-            return f", and it shows {evidence[0].fault} fault lines"
-        return ", and may not be a running machine" if is_far else None
-    named = [each for each in evidence if each.fault in verdict.lower()] or evidence
-    if any(each.convincing or (each.has_deep_line and not is_far) for each in named):
-        return None
-    return f", and no fault lines bear out its guess, {verdict}"
-
-
 def _features(recording: Recording, model: FaultModel) -> np.ndarray:
+    if isinstance(model.extractor, OrderExtractor):
+        speed_and_orders(recording)
     rate_hz = recording.rate_hz if model.extractor.any_rate else model.rate_hz
     windowing = Windowing(seconds=model.window_samples / model.rate_hz, rate_hz=rate_hz)
     windows = windowing.plan([recording], [len(recording.samples)])

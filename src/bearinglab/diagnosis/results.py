@@ -1,6 +1,6 @@
 """Diagnoses as a table, as CSV and as a page."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -13,12 +13,14 @@ from bearinglab.domain.diagnosis import NO_FAULT, UNCERTAIN, Diagnosis
 from bearinglab.domain.progress import progress
 from bearinglab.reports.tables import text_table, write_csv
 
-MAX_FIGURES = 40
+MAX_FIGURES, MAX_NAMED = 40, 20
 
 
 def as_text(results: Sequence[Diagnosis]) -> str:
     table = text_table(*_cells(results))
-    return table if len(results) == 1 else f"{table}\n\n{_tally(results)}"
+    return (
+        table if len(results) == 1 else "\n".join([table, "", *_faults(results), _tally(results)])
+    )
 
 
 def save_csv(results: Sequence[Diagnosis], path: Path) -> None:
@@ -38,7 +40,9 @@ def save_report(results: Sequence[Diagnosis], entries: Sequence[Entry], path: Pa
 
     judged = [pair for pair in zip(results, entries, strict=True) if pair[0].verdict]
     shown = sorted(judged, key=lambda pair: _urgency(pair[0]), reverse=True)[:MAX_FIGURES]
-    header, rows = _cells(results)
+    rest = sorted(results, key=lambda each: bool(each.verdict))  # errors first
+    drawn = {id(result) for result, _ in shown}
+    header, rows = _cells([r for r, _ in shown] + [r for r in rest if id(r) not in drawn])
     write_page(
         "diagnosis",
         path,
@@ -47,6 +51,7 @@ def save_report(results: Sequence[Diagnosis], entries: Sequence[Entry], path: Pa
         rows=rows,
         # A generator, so that one recording and one figure are in memory at a time.
         sections=(_section(*pair) for pair in progress("Drawing", "recordings", shown)),
+        n_drawn=len(shown),
         left_out=len(judged) - len(shown),
     )
 
@@ -70,8 +75,24 @@ def _section(result: Diagnosis, entry: Entry) -> dict[str, Any]:
 
 
 def _urgency(result: Diagnosis) -> tuple[bool, bool, float]:
-    is_sound = str(result.verdict).lower() in (NO_FAULT, *HEALTHY_NAMES)
+    is_sound = _is_sound(result)
     return not is_sound, result.verdict != UNCERTAIN, max(result.scores.values())
+
+
+def _is_sound(result: Diagnosis) -> bool:
+    return str(result.verdict).lower() in (NO_FAULT, *HEALTHY_NAMES)
+
+
+def _faults(results: Sequence[Diagnosis]) -> list[str]:
+    """Under a table too long to take in, the files that need a look."""
+    files = defaultdict(list)
+    for each in results:
+        if len(results) > MAX_NAMED and each.verdict and not _is_sound(each):
+            files[each.verdict].append(each.file)
+    return [
+        f"{verdict}: {', '.join(names[:MAX_NAMED])}{', …' if names[MAX_NAMED:] else ''}"
+        for verdict, names in sorted(files.items())
+    ]
 
 
 def _cells(results: Sequence[Diagnosis]) -> tuple[list[str], list[list[str]]]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 NO_FAULT, UNCERTAIN = "none", "uncertain"
+CSV_HEADER = b"file,verdict,ranking,"
 THRESHOLD = 0.5
 
 

@@ -1,6 +1,7 @@
 """Ways to divide windows into a training side and a test side."""
 
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -129,7 +130,7 @@ def with_every_class(
     windows: Windows, sides: np.ndarray, unit: str, share: float, rng: np.random.Generator
 ) -> Fold:
     """Split each class that is missing from a side again, as strictly as it allows."""
-    notes = []
+    lacking = defaultdict(list)
     for code in np.unique(windows.label):
         rows = np.flatnonzero(windows.label == code)
         if _on_both_sides(sides[rows]):
@@ -145,7 +146,11 @@ def with_every_class(
                 f"Class {name} has {len(rows)} window(s) from one recording, too few to both "
                 "train and test on. Add recordings of it or shorten the window."
             )
-        notes.append(f"Class {name} has too few {unit}s to hold one out: split by {fallback}.")
+        lacking[fallback].append(name)
+    notes = []
+    for fallback, names in lacking.items():
+        who = f"Classes {', '.join(names)} have" if names[1:] else f"Class {names[0]} has"
+        notes.append(f"{who} too few {unit}s to hold one out: split by {fallback}.")
     return Fold.from_sides(sides, notes)
 
 

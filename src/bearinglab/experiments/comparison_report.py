@@ -45,6 +45,7 @@ def compare(
     for number, group in enumerate(groups, start=1):
         found = [measures(entry, group[0], target) for entry in group]
         title = f"Group {number}{_distinction(group[0], entries)}: {group[0].description}"
+        title += f" Repeats: {len(group[0].scores)}."
         sections.append(_section(title, group, found, metric, target))
         for rank, entry, values in zip(ranks(group), group, found, strict=True):
             record: dict[str, Any] = {"group": number, "rank": rank, "name": entry.name}

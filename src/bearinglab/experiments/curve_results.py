@@ -133,10 +133,14 @@ class CurveResults:
             lines.append(f"Labels to {100 * target:g}% accuracy: {', '.join(needed)}.")
         for rule in self._rules:
             stop = self.stop(rule)
-            lines.append(
-                f"Stopping rule {rule}: {stop['labels'].mean:.0f} labels, "
-                f"accuracy given up {stop['accuracy_given_up']:+.3f}."
-            )
+            never = sum(rule not in arms["active"].stops for arms in self.repeats)
+            given_up = stop["accuracy_given_up"]
+            cost = f"{stop['labels'].mean:.0f} labels, accuracy given up {given_up:+.3f}"
+            if never == len(self.repeats):
+                cost = "not met within the budget"
+            elif never:
+                cost += f"; {never} of {len(self.repeats)} repeats ran to the budget"
+            lines.append(f"Stopping rule {rule}: {cost}.")
         return "\n".join(lines).rstrip()
 
     def curves(self) -> pd.DataFrame:

@@ -1,7 +1,6 @@
 """Which settings, code and data produced a run."""
 
 import subprocess
-import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -10,6 +9,7 @@ from pathlib import Path
 
 import yaml
 
+from bearinglab.domain.own_code import source_files
 from bearinglab.domain.storage import digest_of, file_sha256
 
 PACKAGE = Path(__file__).parents[1]
@@ -33,8 +33,8 @@ class Provenance:
         settings = sorted((k, repr(v)) for k, v in self.params.items() if k not in ignored)
         targets = [str(value) for key, value in self.params.items() if key.endswith("_target_")]
         modules = [t.rpartition(".")[0] for t in targets if not t.startswith("bearinglab.")]
-        files = [getattr(sys.modules.get(name), "__file__", None) for name in sorted(modules)]
-        return digest_of(settings, [file_sha256(Path(file)) for file in files if file])
+        files = {file for name in modules for file in source_files(name)}
+        return digest_of(settings, sorted(map(file_sha256, files)))
 
     def fingerprint(self, dataset_digest: str) -> str:
         """Equal for runs with the same config, code and data."""

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from bearinglab.domain.own_code import source_files
 from bearinglab.domain.storage import cache_dir, digest_of, file_sha256, written_whole
 from bearinglab.features.base import Extractor
 
@@ -49,7 +50,9 @@ def _describe(value: object, sources: set[Path]) -> object:
     """Classes and settings in full (`repr` abbreviates); adds their files to `sources`."""
     if isinstance(value, Extractor):
         own = [cls for cls in type(value).__mro__ if issubclass(cls, Extractor)]
-        sources.update(Path(inspect.getfile(cls)).resolve(strict=True) for cls in own)
+        for cls in own:
+            sources.add(Path(inspect.getfile(cls)).resolve(strict=True))
+            sources.update(source_files(cls.__module__))
         return type(value).__qualname__, _describe(value.get_params(deep=False), sources)
     if isinstance(value, dict):
         return [(name, _describe(item, sources)) for name, item in value.items()]

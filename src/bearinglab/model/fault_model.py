@@ -30,9 +30,8 @@ class FaultModel:
     ) -> "FaultModel":
         slowest = windows.rates_hz.argmin()
         length, rate_hz = int(windows.lengths[slowest]), float(windows.rates_hz[slowest])
-        return cls(
-            extractor, classifier, windows.classes, length, rate_hz, Seen.of(windows, features)
-        )
+        seen = Seen.of(windows, features, classifier)
+        return cls(extractor, classifier, windows.classes, length, rate_hz, seen)
 
     def predict_proba(
         self,

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -18,21 +19,25 @@ class Seen:
     """Where each feature lay in training."""
     levels_db: list[list[float]]
     """The band levels of the training recordings."""
+    codes: list[int]
+    """The class that the model gives each of those."""
 
     @classmethod
-    def of(cls, windows: Windows, features: Table) -> "Seen":
+    def of(cls, windows: Windows, features: Table, classifier: Any) -> "Seen":
         rows = features[:: len(features) // MAX_ROWS + 1]
-        used = np.unique(windows.recording)
-        levels = [windows.recordings[i].levels_db for i in used[:: len(used) // MAX_RECORDINGS + 1]]
-        return cls(rows.min(axis=0).tolist(), rows.max(axis=0).tolist(), list(map(list, levels)))
+        firsts = np.unique(windows.recording, return_index=True)[1]
+        firsts = firsts[:: len(firsts) // MAX_RECORDINGS + 1]
+        levels = [list(windows.recordings[i].levels_db) for i in windows.recording[firsts]]
+        codes = classifier.classes_[classifier.predict_proba(features[firsts]).argmax(axis=1)]
+        return cls(rows.min(axis=0).tolist(), rows.max(axis=0).tolist(), levels, codes.tolist())
 
-    def distance_db(self, levels_db: Sequence[float]) -> float:
-        """How far a spectrum's shape is from the nearest in training: the RMS over bands."""
+    def distances_db(self, levels_db: Sequence[float]) -> np.ndarray:
+        """How far a spectrum's shape is from each in training: the RMS over bands."""
         shared = min(map(len, [levels_db, *self.levels_db]))
         if not shared:
-            return 0.0
+            return np.zeros(len(self.levels_db))
         known = np.array([each[:shared] for each in self.levels_db])
-        return float((known - levels_db[:shared]).std(axis=1).min())
+        return np.asarray((known - levels_db[:shared]).std(axis=1))
 
     def excess(self, features: np.ndarray) -> np.ndarray:
         """How far each window (n_windows,) lies outside: the RMS over features, in ranges."""

@@ -37,7 +37,9 @@ def learning_curves(panels: Mapping[str, Mapping[str, Curve]], title: str, note:
             means = [point.mean for point in curve.values()]
             axis.plot(list(curve), means, label=name, marker="o" if len(curve) == 1 else "")
             bands = np.array([(point.low, point.high) for point in curve.values()], dtype=float)
-            axis.fill_between(list(curve), *bands.T, alpha=0.18, linewidth=0)
+            axis.fill_between(
+                list(curve), *bands.T, alpha=0.18 if len(curves) < 4 else 0.07, linewidth=0
+            )
         axis.set(xlabel="Labels", title=_heading(metric))
         axis.xaxis.set_major_locator(MaxNLocator(8, integer=True, steps=[1, 2, 5, 10]))
         axis.grid(alpha=0.25)

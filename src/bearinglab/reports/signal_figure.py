@@ -4,7 +4,8 @@ from matplotlib.figure import Figure
 
 from bearinglab.reports.views import SignalViews
 
-MARK_COLOURS = {"inner": "#d55e00", "outer": "#0072b2", "ball": "#009e73", "shaft": "#999999"}
+# As on the labelling page.
+MARK_COLOURS = {"inner": "#d1410c", "outer": "#0b8a5f", "ball": "#9440c9", "shaft": "#8a94a3"}
 INK = "#1c2530"
 
 

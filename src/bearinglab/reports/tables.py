@@ -22,6 +22,6 @@ def text_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
 def write_csv(table: "pd.DataFrame", path: Path) -> None:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     safe = table.replace(FORMULA_START, "'", regex=True)
-    safe.columns = safe.columns.str.replace(FORMULA_START, "'", regex=True)
+    safe.columns = safe.columns.astype(str).str.replace(FORMULA_START, "'", regex=True)
     with written_whole(path) as scratch:
         safe.to_csv(scratch, index=False, lineterminator="\n")

@@ -111,7 +111,12 @@ def _outcome(
     complete = [trial for trial in trials if trial.state == TrialState.COMPLETE]
     best = max(complete, key=lambda trial: trial.user_attrs["score"])
     rows = [
-        [role, *trial.params.values(), Estimate.of(trial.user_attrs["fold_scores"]), test]
+        [
+            role,
+            *map(_short, trial.params.values()),
+            Estimate.of(trial.user_attrs["fold_scores"]),
+            test,
+        ]
         for role, trial, test in [("best", best, ""), ("chosen", chosen, f"{test_score:.3f}")]
     ]
     header = [f"of {len(trials)} trials", *chosen.params, f"validation {search.metric}", "test"]
@@ -128,3 +133,7 @@ def _outcome(
             note,
         )
     return outcome
+
+
+def _short(value: object) -> object:
+    return f"{value:.4g}" if isinstance(value, float) else value
