@@ -4,7 +4,6 @@ import os
 import pty
 import re
 import select
-import signal
 import subprocess
 import sys
 import termios
@@ -42,8 +41,7 @@ def watch(*arguments, server=False):
             family = [child, *child.children(recursive=True)]
             peak = max(peak, sum(each.memory_info().rss for each in family))
     if child.poll() is None:
-        for each in [child, *child.children(recursive=True)]:
-            each.send_signal(signal.SIGINT)
+        child.terminate()
         child.wait()
     elif child.returncode:
         sys.exit(f"{command} failed:\n{output.decode()[-2000:]}")

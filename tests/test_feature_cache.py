@@ -59,3 +59,13 @@ def test_rows_keep_their_order_when_streamed_to_two_workers(monkeypatch):
     table = feature_table(surveyed(recordings, samples=1000), Mean(), workers=2)
     expected = np.concatenate([each.samples for each in recordings]).reshape(-1, 1000).mean(axis=1)
     np.testing.assert_allclose(table[:, 0], expected)
+
+
+def test_short_recordings_share_tasks_and_keep_their_own_rows():
+    recordings = [noise(f"{n}", n=100 * n, rate_hz=1000) for n in range(1, 60)]
+    CALLS.clear()
+    table = feature_table(surveyed(recordings, samples=100), Mean(), workers=2)
+    expected = np.concatenate([each.samples for each in recordings]).reshape(-1, 100).mean(axis=1)
+    np.testing.assert_allclose(table[:, 0], expected)
+    assert len(CALLS) < 5
+    assert windows_computed(recordings[7:8], Mean()) == 0

@@ -91,10 +91,13 @@ def test_the_ui_shows_the_runs_in_a_browser(store, page):
     bearinglab("run", *SMALL, "name=visible")
     port = free_port()
     with started("bearinglab", "ui", "--port", port) as ui:
-        wait_until(lambda: answers(f"http://127.0.0.1:{port}/health"), ui)
+        wait_until(lambda: "http://" in ui.log.read_text(), ui)
         page.goto(re.search(r"http://127\S+", ui.log.read_text())[0])
         page.get_by_text("visible dataset").first.wait_for()
         assert "Cannot listen" in error_of("ui", "--port", port)
+        ui.terminate()
+        ui.wait(60)
+        assert not answers(f"http://127.0.0.1:{port}/health")
 
 
 def test_a_bare_mlflow_sees_the_same_runs(store):

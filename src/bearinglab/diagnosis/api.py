@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 PathLike = str | os.PathLike[str]
 BYTES_IN_FLIGHT = 200 * 2**20
+BYTES_WORTH_THREADS = 2**17  # on smaller files, threads mostly wait for the interpreter's lock
 
 
 def diagnose(
@@ -114,7 +115,7 @@ def diagnose_entries(
     require_number("The threshold (a fraction)", threshold, high=1, allow_low=True)
     largest = max((e.path.stat().st_size for e in entries if e.path.is_file()), default=0)
     workers = min(os.cpu_count() or 1, 1 + BYTES_IN_FLIGHT // (largest + 1))
-    threads = ThreadPoolExecutor(workers)
+    threads = ThreadPoolExecutor(workers if largest > BYTES_WORTH_THREADS else 1)
     try:
         results = threads.map(partial(_judge_file, model=model, threshold=threshold), entries)
         return list(progress("Diagnosing", "recordings", results, len(entries)))

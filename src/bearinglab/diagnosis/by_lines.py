@@ -10,13 +10,14 @@ from bearinglab.domain.diagnosis import NO_FAULT, Diagnosis
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.recording import Recording
 from bearinglab.dsp.line_spectrum import LineSpectrum, line_spectrum
-from bearinglab.dsp.lines import HARMONICS, SLIP, at, best_comb, not_a_fault, require_resolvable
+from bearinglab.dsp.lines import HARMONICS, SLIP, at, best_comb, require_resolvable
 
 FALSE_LINE_RISK = 1e-3
 # Given a long enough recording, even a sound bearing shows its lines above the noise. They
 # count only if they modulate the envelope by this share, whatever the length.
 MIN_DEPTH = 0.04
-HANN_HALF_WIDTH = 2
+# Slip smears the higher harmonics, so they count for less.
+WEIGHTS = 1 / HARMONICS / np.sum(1 / HARMONICS)
 PARTS = {"inner": "inner race", "outer": "outer race", "ball": "rolling element"}
 
 
@@ -34,8 +35,7 @@ class Evidence:
 
     @property
     def strength_db(self) -> float:
-        # Slip smears the higher harmonics, so they count for less.
-        return float(np.average(10 * np.log10(np.maximum(self.ratios, 1)), weights=1 / HARMONICS))
+        return float(10 * np.log10(np.maximum(self.ratios, 1)) @ WEIGHTS)
 
     @property
     def is_series(self) -> bool:
@@ -93,10 +93,7 @@ def stray_series_hz(
     spectrum: LineSpectrum, evidence: list[Evidence], orders: FaultOrders
 ) -> float | None:
     """The strongest line, if it has a harmonic and outdoes the evidence but belongs to nothing."""
-    ratio = (spectrum.power / spectrum.floor)[None]
-    ratio = np.where(not_a_fault(ratio, spectrum.turn, spectrum.hertz, HANN_HALF_WIDTH), 1, ratio)[
-        0
-    ]
+    ratio = spectrum.fault_ratio
     bins = np.arange(int(1.5 * spectrum.turn), ratio.shape[1] // 2 - 1)
     band, place = np.unravel_index(ratio[:, bins].argmax(), (len(ratio), len(bins)))
     line, threshold = bins[place], noise_threshold(spectrum, orders)
@@ -129,10 +126,8 @@ def _search_range(spectrum: LineSpectrum) -> tuple[float, float]:
 
 
 def _evidence(spectrum: LineSpectrum, fault: str, orders: FaultOrders) -> Evidence:
-    ratio = (spectrum.power / spectrum.floor)[None]
-    masked = not_a_fault(ratio, spectrum.turn, spectrum.hertz, HANN_HALF_WIDTH)
     turn, tolerance = _search_range(spectrum)
-    comb = best_comb(np.where(masked, 1, ratio), turn * orders.impacts(fault), tolerance)
+    comb = best_comb(spectrum.fault_ratio[None], turn * orders.impacts(fault), tolerance)
     line = at(np.maximum(spectrum.power - spectrum.floor, 0)[None], comb.fundamental[..., None])
     threshold = noise_threshold(spectrum, orders)
     bands = [
@@ -143,7 +138,7 @@ def _evidence(spectrum: LineSpectrum, fault: str, orders: FaultOrders) -> Eviden
             ratios,
             ratios > threshold,
             depth=2 * float(np.sqrt(line[0, band, 0])),
-            masked=bool(masked[0, 0, round(spectrum.turn * orders.impacts(fault))]),
+            masked=bool(spectrum.masked[round(spectrum.turn * orders.impacts(fault))]),
         )
         for band, ratios in enumerate(comb.ratios[0])
     ]

@@ -1,6 +1,7 @@
 """A whole recording's pre-whitened envelope spectrum, averaged over segments."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -8,10 +9,11 @@ from scipy import fft
 
 from bearinglab.domain.bearing import FaultOrders
 from bearinglab.dsp.envelope import envelope_spectra, local_floor, prewhitened, spectra_of
-from bearinglab.dsp.lines import highest_bin, true_turn
+from bearinglab.dsp.lines import highest_bin, not_a_fault, true_turn
 
 SEGMENT_TURNS = 64  # enough to tell order 3.05 from 3, and slip smears lines beyond that anyway
 SAMPLES_PER_BLOCK = 2**21
+HANN_HALF_WIDTH = 2
 DITHER = 3e-4  # of the RMS
 
 
@@ -27,6 +29,17 @@ class LineSpectrum:
     @property
     def shaft_rpm(self) -> float:
         return 60 * self.turn / self.hertz
+
+    @cached_property
+    def masked(self) -> np.ndarray:
+        """Which bins (n_bins,) belong to a shaft harmonic or a mains line."""
+        ratio = (self.power / self.floor)[None]
+        return np.asarray(not_a_fault(ratio, self.turn, self.hertz, HANN_HALF_WIDTH)[0, 0])
+
+    @cached_property
+    def fault_ratio(self) -> np.ndarray:
+        """Power over floor, with the masked bins blanked."""
+        return np.where(self.masked, 1, self.power / self.floor)
 
 
 def line_spectrum(

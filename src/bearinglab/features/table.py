@@ -1,9 +1,9 @@
 """From a surveyed dataset to one row of features per window."""
 
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import chain, groupby
 from operator import itemgetter
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -19,6 +19,12 @@ from bearinglab.features.cache import FeatureCache
 from bearinglab.features.survey import Survey
 
 SAMPLES_PER_TASK = 2**17
+
+
+class Block(NamedTuple):
+    position: int  # of its recording
+    windows: np.ndarray
+    conditions: Conditions
 
 
 def check_extractor(extractor: Extractor, windows: Windows) -> None:
@@ -73,7 +79,8 @@ def _extract_all(
     prefer = "processes" if extractor.holds_gil else "threads"
     parallel = Parallel(workers, prefer=prefer, return_as="generator", max_nbytes=None)
     with progress("Features", "windows", total=sum(map(len, starts.values()))) as bar:
-        for position, parts in groupby(parallel(_tasks(survey, extractor, starts)), itemgetter(0)):
+        batches = parallel(delayed(_extract)(extractor, b) for b in _batches(survey, starts))
+        for position, parts in groupby(chain.from_iterable(batches), itemgetter(0)):
             blocks = []
             for _, block in parts:
                 blocks.append(block)
@@ -81,7 +88,22 @@ def _extract_all(
             yield position, np.concatenate(blocks)
 
 
-def _tasks(survey: Survey, extractor: Extractor, starts: dict[int, np.ndarray]) -> Iterator[Any]:
+def _batches(survey: Survey, starts: dict[int, np.ndarray]) -> Iterator[list[Block]]:
+    """Short recordings of one kind share a task; alone, each would be mostly overhead."""
+    blocks = _blocks(survey, starts)
+    for _, alike in groupby(blocks, lambda block: (block.windows.shape[1], block.conditions)):
+        batch, size = [], 0
+        for block in alike:
+            batch.append(block)
+            size += block.windows.size
+            if size > SAMPLES_PER_TASK / 2:
+                yield batch
+                batch, size = [], 0
+        if batch:
+            yield batch
+
+
+def _blocks(survey: Survey, starts: dict[int, np.ndarray]) -> Iterator[Block]:
     recordings = iter(survey.recordings())
     for position in range(max(starts) + 1):
         recording = next(recordings)
@@ -94,15 +116,22 @@ def _tasks(survey: Survey, extractor: Extractor, starts: dict[int, np.ndarray]) 
             step = max(1, SAMPLES_PER_TASK // length)
             for first in range(0, len(starts[position]), step):
                 block = sliding_window_view(samples, length)[starts[position][first : first + step]]
-                yield delayed(_extract)(position, extractor, block, conditions)
+                yield Block(position, block, conditions)
             del samples
         del recording  # a long one must be gone before the next is read
 
 
-def _extract(
-    position: int, extractor: Extractor, block: np.ndarray, conditions: Conditions
-) -> tuple[int, np.ndarray]:
-    return position, extractor.transform(block, conditions)
+def _extract(extractor: Extractor, batch: list[Block]) -> list[tuple[int, np.ndarray]]:
+    positions, blocks, conditions = zip(*batch, strict=True)
+    windows = np.concatenate(blocks)
+    rows = extractor.transform(windows, conditions[0])
+    if rows.ndim != 2 or len(rows) != len(windows):
+        raise BearingLabError(
+            f"{type(extractor).__name__} gave shape {rows.shape} for {len(windows)} windows. "
+            "It must return one row per window."
+        )
+    edges = np.cumsum([len(block) for block in blocks[:-1]], dtype=int)
+    return list(zip(positions, np.split(rows, edges), strict=True))
 
 
 def _conditions(windows: Windows, position: int) -> Conditions:
@@ -111,11 +140,6 @@ def _conditions(windows: Windows, position: int) -> Conditions:
 
 def _require_finite(rows: np.ndarray, windows: Windows, position: int, starts: np.ndarray) -> None:
     name = windows.recordings[position].name
-    if rows.ndim != 2 or len(rows) != len(starts):
-        raise BearingLabError(
-            f"The extractor gave shape {rows.shape} for the {len(starts)} windows of {name}. "
-            "It must return one row per window."
-        )
     if not np.isfinite(rows).all():
         row, column = np.argwhere(~np.isfinite(rows))[0]
         raise BearingLabError(

@@ -2,7 +2,10 @@
 
 import os
 import socket
+import subprocess
 import sys
+import time
+from contextlib import ExitStack
 
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.progress import working
@@ -10,7 +13,7 @@ from bearinglab.tracking.store import open_store, tracking_uri
 
 
 def serve_ui(port: int) -> None:
-    """Replace this process with MLflow's server, on loopback only."""
+    """Run MLflow's server on loopback until it ends or is interrupted."""
     uri = tracking_uri()
     if uri.startswith(("http://", "https://")):
         raise BearingLabError("MLFLOW_TRACKING_URI names a server. Open that address in a browser.")
@@ -20,14 +23,29 @@ def serve_ui(port: int) -> None:
         raise BearingLabError(
             f"Cannot listen on port {port}. Choose another with --port."
         ) from error
-    with working("Starting the MLflow UI"):
-        page = f"#/experiments/{open_store().experiment_id}/runs?workflowType=machine_learning"
-    print(f"Open http://127.0.0.1:{port}/{page} in a few seconds. Ctrl-C stops it.", flush=True)
+    with ExitStack() as stack:
+        with working("Starting the MLflow UI"):
+            page = f"#/experiments/{open_store().experiment_id}/runs?workflowType=machine_learning"
+            server = stack.enter_context(_started(uri, port))
+            stack.callback(server.terminate)
+            while server.poll() is None and not _listens(port):
+                time.sleep(0.1)
+        if server.poll() is None:
+            print(f"Open http://127.0.0.1:{port}/{page}\nCtrl-C stops it.", flush=True)
+        if server.wait():
+            raise BearingLabError("MLflow's server stopped. Run `mlflow ui` to see why.")
+
+
+def _listens(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def _started(uri: str, port: int) -> subprocess.Popen[bytes]:
     # With its defaults the server starts 16 processes and takes five times as long.
     os.environ["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"
     os.environ["MLFLOW_BACKEND_STORE_URI"] = uri  # as an argument, `ps` would show its password
     options = ["--host=127.0.0.1", f"--port={port}", "--workers=1"]
     # Its log is a line per request, plus harmless tracebacks from features that we do not use.
-    options.append("--uvicorn-opts=--log-level critical")
-    os.environ["PYTHONWARNINGS"] = "ignore"
-    os.execv(sys.executable, [sys.executable, "-m", "mlflow", "ui", *options])
+    command = [sys.executable, "-m", "mlflow", "ui", *options]
+    return subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
