@@ -26,7 +26,8 @@ def serve_ui(port: int) -> None:
     with ExitStack() as stack:
         with working("Starting the MLflow UI"):
             page = f"#/experiments/{open_store().experiment_id}/runs?workflowType=machine_learning"
-            server = stack.enter_context(_started(uri, port))
+            server = _started(uri, port)
+            stack.callback(server.wait)  # so that the port is free when the command ends
             stack.callback(server.terminate)
             while server.poll() is None and not _listens(port):
                 time.sleep(0.1)
