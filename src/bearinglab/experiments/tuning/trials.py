@@ -62,7 +62,16 @@ class Trials:
                 seed = int(np.random.SeedSequence(entropy).generate_state(1)[0])
                 sampler = TPESampler(seed=seed, n_startup_trials=6)
                 self.study.sampler = PartialFixedSampler(self.search.ladder(count), sampler)
-                self.study.optimize(self._objective, n_trials=1, catch=_Surplus)
+                self._run_one()
+
+    def _run_one(self) -> None:
+        try:
+            self.study.optimize(self._objective, n_trials=1, catch=_Surplus)
+        except UnboundLocalError as error:
+            # An interrupt while Optuna stores a result breaks its clean-up, which hides the cause.
+            if isinstance(error.__context__, KeyboardInterrupt):
+                raise error.__context__ from None
+            raise
 
     def _objective(self, trial: optuna.Trial) -> float:
         trial.set_user_attr("process", this_process())
