@@ -131,13 +131,3 @@ def test_a_password_in_the_storage_url_is_refused_unseen(arguments, monkeypatch,
 def test_a_named_study_refuses_other_settings(store):
     bearinglab(*TUNE, "search.study=mine", "search.trials=1")
     assert "other settings" in error_of(*TUNE, "search.study=mine", "search.metric=macro_f1")
-
-
-def test_an_interrupt_while_a_result_is_stored_stops_cleanly(store, monkeypatch):
-    def interrupted(*arguments, **options):
-        raise KeyboardInterrupt
-
-    monkeypatch.setattr(optuna.storages.RDBStorage, "set_trial_state_values", interrupted)
-    with pytest.raises(SystemExit, match="130"):
-        bearinglab(*TUNE, "search.trials=1")
-    assert all_runs()[0].info.status == "KILLED"

@@ -1,22 +1,59 @@
-"""Making Ctrl-C and SIGTERM both end a command with KeyboardInterrupt."""
+"""Making Ctrl-C and SIGTERM both end a command with KeyboardInterrupt, at a safe moment."""
 
 import signal
 import sys
 import threading
+import time
+import traceback
+from types import FrameType
 from typing import Any
+
+RETRY_S = 0.01
+PATIENCE_S = 10.0  # so that a database server that hangs cannot hold the command
 
 
 def stop_on_signals() -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    sys.unraisablehook = _interrupt_again
+    stopper = _Stopper()
+    signal.signal(signal.SIGTERM, stopper)
+    if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:
+        signal.signal(signal.SIGINT, stopper)
+    sys.unraisablehook = _keep_interrupts
 
 
-def _interrupt_again(unraisable: Any) -> None:
-    """Python drops what a finaliser raises, and SQLAlchemy runs one for every logged metric."""
-    if unraisable.exc_type is not KeyboardInterrupt:
+class _Stopper:
+    """Waits for a database call to end: one that is cut short leaves SQLite locked."""
+
+    def __init__(self) -> None:
+        self.waiting_since: float | None = None
+
+    def __call__(self, number: int, frame: FrameType | None) -> None:
+        self.waiting_since = self.waiting_since or time.monotonic()
+        if _in_database_call(frame) and time.monotonic() - self.waiting_since < PATIENCE_S:
+            _signal_soon()
+            return
+        self.waiting_since = None
+        raise KeyboardInterrupt
+
+
+def _in_database_call(innermost: FrameType | None) -> bool:
+    for frame, _ in traceback.walk_stack(innermost):
+        module = frame.f_globals.get("__name__", "")
+        if "sqlalchemy" in module or module.startswith("optuna"):  # MLflow's: *.sqlalchemy_store
+            return True
+        if module.startswith("bearinglab") and module != __name__:
+            break  # what lies further out is only Optuna waiting for a trial
+    return False
+
+
+def _keep_interrupts(unraisable: Any) -> None:
+    """Python drops what a finaliser raises, and would drop it again if it were raised here."""
+    if unraisable.exc_type is KeyboardInterrupt:
+        _signal_soon()
+    else:
         sys.__unraisablehook__(unraisable)
-        return
-    # Raised at once, it would land in this hook and be dropped as well.
-    timer = threading.Timer(0.02, signal.raise_signal, [signal.SIGTERM])
+
+
+def _signal_soon() -> None:
+    timer = threading.Timer(RETRY_S, signal.raise_signal, [signal.SIGTERM])
     timer.daemon = True
     timer.start()

@@ -72,9 +72,20 @@ class TrackedRun:
 
     def log_dataset(self, name: str, digest: str) -> None:
         from mlflow.entities import Dataset, DatasetInput
+        from mlflow.exceptions import MlflowException
 
         inputs = [DatasetInput(Dataset(name, digest[:32], "code", "{}"))]
-        self._send(lambda: self.store.client.log_inputs(self.id, inputs))
+
+        def link() -> None:
+            try:
+                self.store.client.log_inputs(self.id, inputs)
+            except MlflowException as error:
+                if error.error_code != "BAD_REQUEST":
+                    raise
+                # Jobs that start together each insert the dataset; the losers now find it there.
+                self.store.client.log_inputs(self.id, inputs)
+
+        self._send(link)
 
     def log_file(self, path: Path) -> None:
         self._send(lambda: self.store.client.log_artifact(self.id, str(path)))

@@ -26,6 +26,13 @@ optuna.logging.set_verbosity(optuna.logging.ERROR)
 warnings.filterwarnings("ignore", category=ExperimentalWarning)
 
 
+class _Storage(RDBStorage):
+    def record_heartbeat(self, trial_id: int) -> None:
+        # An error would end the heartbeat's thread with a traceback; the trial reports it anyway.
+        with suppress(StorageInternalError):
+            super().record_heartbeat(trial_id)
+
+
 @contextmanager
 def opened_study(storage: str, name: str, fingerprint: str) -> Iterator[optuna.Study]:
     try:
@@ -85,7 +92,7 @@ def _storage(location: str) -> RDBStorage:
 
 def _sqlite_storage(path: Path) -> RDBStorage:
     url = f"sqlite:///file:{quote(quote(path.as_posix()))}?uri=true"
-    return RDBStorage(url, {"connect_args": {"timeout": 60}}, heartbeat_interval=HEARTBEAT_S)
+    return _Storage(url, {"connect_args": {"timeout": 60}}, heartbeat_interval=HEARTBEAT_S)
 
 
 def _server_storage(url: str) -> RDBStorage:
@@ -93,9 +100,9 @@ def _server_storage(url: str) -> RDBStorage:
         # Workers that start together race to create the tables; the losers try again.
         for _ in range(5):
             with suppress(IntegrityError, ProgrammingError, RuntimeError):
-                return RDBStorage(url, heartbeat_interval=HEARTBEAT_S)
+                return _Storage(url, heartbeat_interval=HEARTBEAT_S)
             time.sleep(1)
-        return RDBStorage(url, heartbeat_interval=HEARTBEAT_S)
+        return _Storage(url, heartbeat_interval=HEARTBEAT_S)
     except ImportError as error:
         raise BearingLabError(
             "search.storage needs a database driver. Install bearinglab's `cluster` extra, "

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import optuna
+from optuna.exceptions import StorageInternalError
 from optuna.samplers import PartialFixedSampler, TPESampler
 from optuna.trial import TrialState
 
@@ -67,9 +68,9 @@ class Trials:
     def _run_one(self) -> None:
         try:
             self.study.optimize(self._objective, n_trials=1, catch=_Surplus)
-        except UnboundLocalError as error:
-            # An interrupt while Optuna stores a result breaks its clean-up, which hides the cause.
-            if isinstance(error.__context__, KeyboardInterrupt):
+        except (AssertionError, UnboundLocalError) as error:
+            # When Optuna cannot store a result, its clean-up breaks too and hides the cause.
+            if isinstance(error.__context__, KeyboardInterrupt | StorageInternalError):
                 raise error.__context__ from None
             raise
 
