@@ -7,7 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from bearinglab.cli.signal_options import add_signal_options, signal_settings
-from bearinglab.domain.diagnosis import CSV_HEADER, THRESHOLD
+from bearinglab.domain.diagnosis import THRESHOLD, holds_verdicts
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.progress import working
 
@@ -46,10 +46,8 @@ def _protect_recordings(csv: Path | None, report: Path | None) -> None:
     """In `diagnose --csv *.csv`, the shell makes the first recording the place for the results."""
     if report and report.suffix.lower() not in (".html", ".htm"):
         raise BearingLabError(f"--report would write a page to {report}. Give a name in .html.")
-    if csv and csv.is_file():
-        with csv.open("rb") as file:
-            if file.read(len(CSV_HEADER)) not in (CSV_HEADER, b""):
-                raise BearingLabError(f"--csv would overwrite {csv}. Give it a new name.")
+    if csv and csv.is_file() and csv.stat().st_size and not holds_verdicts(csv):
+        raise BearingLabError(f"--csv would overwrite {csv}. Give it a new name.")
 
 
 def _parser() -> argparse.ArgumentParser:

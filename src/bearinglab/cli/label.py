@@ -9,9 +9,11 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from bearinglab.cli.label_options import SIGNAL_OPTIONS, as_flags, fill_in, worth_keeping
 from bearinglab.cli.signal_options import add_signal_options, signal_settings
+from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.progress import working
 
 if TYPE_CHECKING:
@@ -20,8 +22,6 @@ if TYPE_CHECKING:
 
 WORK_FOLDER = ".bearinglab"
 PRINTED_NOTICES = 10
-SIGNAL_OPTIONS = ("rate", "rpm", "bearing", "orders", "channel")
-REMEMBERED = (*SIGNAL_OPTIONS, "ignore_labels")
 
 
 def label(arguments: list[str]) -> None:
@@ -45,11 +45,16 @@ def _label(options: argparse.Namespace, started: Callable[[], None]) -> None:
     from bearinglab.web.server import listen, serve, server_for, url_of
 
     classes = [class_name(name) for name in options.classes.split(",") if name.strip()]
-    settings = LabelSettings(options.overrides, options.config_dir)
     source = Files(options.source).path
     beside = source if source.is_dir() else source.parent
     folder = (options.work_dir or beside / WORK_FOLDER).absolute()
-    reused = _fill_in(options, recall(folder))
+    notices = []
+    if reused := shlex.join(fill_in(options, recall(folder))):
+        notices.append(f"As last time: {reused}. To forget that, delete {folder / FILE_NAME}")
+    try:
+        settings = LabelSettings(options.overrides, options.config_dir)
+    except BearingLabError as error:
+        raise BearingLabError("\n".join([str(error), *notices])) from error
     files = Files(options.source, **signal_settings(options))
     entries = [replace(e, label=None) if options.ignore_labels else e for e in files.entries()]
     require_own_folder(folder, files.manifest)
@@ -58,11 +63,8 @@ def _label(options: argparse.Namespace, started: Callable[[], None]) -> None:
         listener = None if options.export else stack.enter_context(listen(options.port))
         collection = collect(entries, settings.recipe, ledger.digests())
         session = Session(collection, settings.method, ledger, classes)
-        remember(folder, {name: getattr(options, name) for name in REMEMBERED})
-        notices = [
-            f"As last time: {shlex.join(reused)}. To forget that, delete {folder / FILE_NAME}"
-        ]
-        notices = notices * bool(reused) + files.unlisted_notices()
+        remember(folder, worth_keeping(options))
+        notices += files.unlisted_notices()
         notices += _notices(session, from_folders=files.manifest is None)
         flags = _diagnose_flags(options, collection)
         if listener is None:
@@ -162,18 +164,6 @@ def _warn(notices: list[str]) -> None:
         print(f"{len(hidden)} more such notices are on the page.", file=sys.stderr)
 
 
-def _fill_in(options: argparse.Namespace, earlier: dict[str, Any]) -> list[str]:
-    """Sets the options that are missing now, and returns them as flags."""
-    given = {name for name in REMEMBERED if getattr(options, name) not in (None, False)}
-    if given & {"bearing", "orders"}:
-        given |= {"bearing", "orders"}
-    missing = {
-        name: earlier[name] for name in REMEMBERED if earlier.get(name) and name not in given
-    }
-    vars(options).update(missing)
-    return _as_flags(missing)
-
-
 def _diagnose_flags(options: argparse.Namespace, collection: "Collection") -> list[str]:
     from bearinglab.features.envelope import OrderExtractor
 
@@ -181,16 +171,7 @@ def _diagnose_flags(options: argparse.Namespace, collection: "Collection") -> li
     if isinstance(collection.extractor, OrderExtractor):
         values["rpm"] = options.rpm or "N"
         values["bearing"] = options.bearing or (None if options.orders else "TYPE")
-    return _as_flags(values)
-
-
-def _as_flags(values: dict[str, Any]) -> list[str]:
-    flags = []
-    for name, value in values.items():
-        if value is not None:
-            text = f"{value:.10g}" if isinstance(value, float) else str(value)
-            flags += [f"--{name.replace('_', '-')}", *[text] * (value is not True)]
-    return flags
+    return as_flags(values)
 
 
 def _report(lines: dict[str, str]) -> None:

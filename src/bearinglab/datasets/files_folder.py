@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bearinglab.datasets.files_entry import Entry, spelt_alike
 from bearinglab.datasets.readers import is_recording_file
-from bearinglab.domain.diagnosis import CSV_HEADER
+from bearinglab.domain.diagnosis import holds_verdicts
 from bearinglab.domain.errors import BearingLabError
 
 MANIFEST_NAMES = ("manifest.csv", "manifest.xlsx")
@@ -55,10 +55,9 @@ def _walk(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
 
 
 def _is_recording(path: Path) -> bool:
-    if path.suffix.lower() == ".csv":
-        with suppress(OSError), path.open("rb") as file:
-            if file.read(len(CSV_HEADER)) == CSV_HEADER:  # verdicts saved beside their recordings
-                return False
+    with suppress(OSError):  # the reader will say what is wrong
+        if path.suffix.lower() == ".csv" and holds_verdicts(path):
+            return False
     return is_recording_file(path)
 
 

@@ -78,8 +78,8 @@ def weigh_lines(recording: Recording) -> tuple[LineSpectrum, list[Evidence]]:
 def judge_by_lines(recording: Recording) -> Diagnosis:
     spectrum, evidence = weigh_lines(recording)
     reason = _reason(evidence)
-    if stray_hz := stray_series_hz(spectrum, evidence, speed_and_orders(recording)[1]):
-        reason += f" Strong lines at {stray_hz:.1f} Hz fit no fault: check speed and bearing."
+    if warning := stray_lines_warning(recording, spectrum, evidence):
+        reason += f" {warning}"
     return Diagnosis(
         file=recording.name,
         verdict=evidence[0].fault if evidence[0].convincing else NO_FAULT,
@@ -89,11 +89,11 @@ def judge_by_lines(recording: Recording) -> Diagnosis:
     )
 
 
-def stray_series_hz(
-    spectrum: LineSpectrum, evidence: list[Evidence], orders: FaultOrders
-) -> float | None:
-    """The strongest line, if it has a harmonic and outdoes the evidence but belongs to nothing."""
-    ratio = spectrum.fault_ratio
+def stray_lines_warning(
+    recording: Recording, spectrum: LineSpectrum, evidence: list[Evidence]
+) -> str | None:
+    """Given if the strongest line has a harmonic and outdoes the evidence, but fits nothing."""
+    ratio, orders = spectrum.fault_ratio, speed_and_orders(recording)[1]
     bins = np.arange(int(1.5 * spectrum.turn), ratio.shape[1] // 2 - 1)
     band, place = np.unravel_index(ratio[:, bins].argmax(), (len(ratio), len(bins)))
     line, threshold = bins[place], noise_threshold(spectrum, orders)
@@ -105,7 +105,9 @@ def stray_series_hz(
     known = np.outer([*map(orders.impacts, FAULTS), orders.ftf, orders.bsf], HARMONICS)
     order = line / spectrum.turn
     belongs = np.abs(order / known - 1).min() < SLIP or abs(order - np.rint(order)) < 0.1
-    return float(line / spectrum.hertz) if stands_out and not belongs else None
+    if belongs or not stands_out:
+        return None
+    return f"Strong lines at {line / spectrum.hertz:.1f} Hz fit no fault: check speed and bearing."
 
 
 def noise_threshold(spectrum: LineSpectrum, orders: FaultOrders) -> float:

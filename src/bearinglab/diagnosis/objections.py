@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from bearinglab.diagnosis.by_lines import speed_and_orders, stray_series_hz, weigh_lines
+from bearinglab.diagnosis.by_lines import stray_lines_warning, weigh_lines
 from bearinglab.domain.bearing import HEALTHY_NAMES
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.recording import Recording
@@ -44,8 +44,8 @@ def _against_health(recording: Recording, nearest_db: float, healthy_db: float) 
         spectrum, evidence = weigh_lines(recording)
         if evidence[0].convincing:
             return f"The model says healthy, but the signal shows {evidence[0].fault} fault lines."
-        if hertz := stray_series_hz(spectrum, evidence, speed_and_orders(recording)[1]):
-            return f"Strong lines at {hertz:.1f} Hz fit no fault: check speed and bearing."
+        if warning := stray_lines_warning(recording, spectrum, evidence):
+            return warning
     if healthy_db > max(SAME_MACHINE_DB, nearest_db + SAME_MACHINE_DB / 2):
         return "The model says healthy, but the spectrum is more like a faulty recording's."
     return None

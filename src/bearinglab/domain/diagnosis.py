@@ -1,10 +1,17 @@
 """What is said about one recording."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
 NO_FAULT, UNCERTAIN = "none", "uncertain"
-CSV_HEADER = b"file,verdict,ranking,"
 THRESHOLD = 0.5
+
+
+def holds_verdicts(csv: Path) -> bool:
+    """True for a table that `diagnose --csv` wrote."""
+    header = b"file,verdict,ranking,"
+    with csv.open("rb") as file:
+        return file.read(len(header)) == header
 
 
 @dataclass(frozen=True)
