@@ -1,5 +1,6 @@
 import shlex
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import optuna
@@ -8,6 +9,7 @@ import pytest
 from support import FOREST, SMALL, all_runs, bearinglab, error_of, shell, summary
 
 from bearinglab.experiments.learning_curve import LearningCurve
+from bearinglab.experiments.tuning import trials
 from bearinglab.experiments.tuning.search import Search
 
 TUNE = ("tune", *SMALL, *FOREST, "dataset.bearings_per_class=4", "search.folds=3", "output_dir=out")
@@ -87,6 +89,36 @@ def test_parallel_workers_share_one_study(store):
     printed = shell("bearinglab", *TUNE, "-m", "search.worker=0,1", "search.trials=10").stdout
     assert np.sum([trial.state.name != "FAIL" for trial in stored_trials()]) == 10
     assert "To use the result" in printed
+
+
+def begun_elsewhere():
+    """A trial that a worker on another machine is running."""
+    study = optuna.load_study(study_name=None, storage="sqlite:///optuna.db")
+    trial = study.ask()
+    trial.set_user_attr("process", "elsewhere/1/1.0")
+    return study, trial
+
+
+def test_a_worker_makes_up_for_another_whose_trial_fails(store, monkeypatch):
+    bearinglab(*TUNE, "search.trials=1")
+    study, trial = begun_elsewhere()
+    fail = lambda seconds: study.tell(trial, state=optuna.trial.TrialState.FAIL)  # noqa: E731
+    monkeypatch.setattr(trials, "time", SimpleNamespace(sleep=fail))
+    assert "of 2 trials" in bearinglab(*TUNE, "search.trials=2")
+    assert [trial.state.name for trial in stored_trials()] == ["COMPLETE", "FAIL", "COMPLETE"]
+
+
+def test_the_result_is_left_to_the_worker_with_the_last_trial(store, monkeypatch):
+    bearinglab(*TUNE, "search.trials=1")
+    study, trial = begun_elsewhere()
+    monkeypatch.setattr(trials, "time", SimpleNamespace(sleep=lambda seconds: study.tell(trial, 0)))
+    assert "Worker 0 is done" in bearinglab(*TUNE, "search.trials=2")
+
+
+def test_another_workers_surplus_trial_does_not_hold_back_the_result(store):
+    bearinglab(*TUNE, "search.trials=1")
+    begun_elsewhere()
+    assert "of 1 trials" in bearinglab(*TUNE, "search.trials=1")
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Running trials. Nothing here reads a window of the test side."""
 
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -18,6 +19,8 @@ from bearinglab.experiments.definition import Experiment, Job
 from bearinglab.experiments.tuning.search import Search
 from bearinglab.experiments.tuning.studies import counted_trials
 from bearinglab.tracking.run import TrackedRun
+
+POLL_S = 0.5
 
 Variant = Callable[[Mapping[str, Any]], Experiment]
 """Builds the experiment with these config keys changed."""
@@ -54,18 +57,31 @@ class Trials:
     parent: TrackedRun
     tags: Mapping[str, str]
 
-    def run_remaining(self) -> None:
-        with progress("Tuning", "trials", total=self.search.trials) as bar:
-            while (count := len(counted_trials(self.study))) < self.search.trials:
-                bar.update(count - bar.n)
-                # Workers that shared a seed would propose the same trials.
-                entropy = [self.base.experiment.seed, self.search.worker, count]
-                seed = int(np.random.SeedSequence(entropy).generate_state(1)[0])
-                sampler = TPESampler(seed=seed, n_startup_trials=6)
-                self.study.sampler = PartialFixedSampler(self.search.ladder(count), sampler)
-                self._run_one()
+    def run_remaining(self) -> bool:
+        """Returns once all trials have ended; True for the one worker that is to give the result.
 
-    def _run_one(self) -> None:
+        Workers wait for each other, so all judge by the same trials, and make up for one that dies.
+        """
+        total, had_ended = self.search.trials, True
+        with progress("Tuning", "trials", total=total) as bar:
+            while True:
+                trials = counted_trials(self.study)[:total]
+                running = sum(trial.state == TrialState.RUNNING for trial in trials)
+                bar.update(len(trials) - running - bar.n)
+                if len(trials) < total:
+                    self._run_one(len(trials))
+                elif running:
+                    time.sleep(POLL_S)
+                else:
+                    return had_ended or trials[-1].user_attrs.get("process") == this_process()
+                had_ended = False
+
+    def _run_one(self, count: int) -> None:
+        # Workers that shared a seed would propose the same trials.
+        entropy = [self.base.experiment.seed, self.search.worker, count]
+        seed = int(np.random.SeedSequence(entropy).generate_state(1)[0])
+        sampler = TPESampler(seed=seed, n_startup_trials=6)
+        self.study.sampler = PartialFixedSampler(self.search.ladder(count), sampler)
         try:
             self.study.optimize(self._objective, n_trials=1, catch=_Surplus)
         except (AssertionError, UnboundLocalError) as error:

@@ -1,14 +1,12 @@
 """A whole search: trials, the choice, and one look at the test side."""
 
 from collections.abc import Callable, Mapping
-from datetime import datetime, timedelta
 from typing import Any
 
 import optuna
 import pandas as pd
 from optuna.trial import FrozenTrial, TrialState
 
-from bearinglab.domain.process import has_died, this_process
 from bearinglab.domain.storage import digest_of
 from bearinglab.evaluation.intervals import Estimate
 from bearinglab.evaluation.splits import Fold
@@ -41,10 +39,9 @@ def tune(
         opened_study(search.storage, name, fingerprint) as study,
         recorded(open_store(), base, provenance, tags) as run,
     ):
-        Trials(search, study, base, variant, run, provenance.tags() | tags).run_remaining()
-        trials = counted_trials(study)
-        if not _ours_to_finish(study, trials):
-            return f"Worker {search.worker} is done. The last one to finish gives the result."
+        if not Trials(search, study, base, variant, run, provenance.tags() | tags).run_remaining():
+            return f"Worker {search.worker} is done. The one with the last trial gives the result."
+        trials = [trial for trial in counted_trials(study) if trial.state.is_finished()]
         chosen = search.choose([trial for trial in trials if trial.state == TrialState.COMPLETE])
         test_score = _test_score(search, study, base, variant, chosen)
         numbers = {k: v for k, v in chosen.params.items() if isinstance(v, int | float)}
@@ -65,20 +62,6 @@ def _check_extremes(search: Search, variant: Variant, base: Job) -> None:
         for value in getattr(ends, "choices", None) or (ends.low, ends.high):
             job = Job(variant({key: value}), like=base)
             validation_folds(job, training_side(base, job), 1)
-
-
-def _ours_to_finish(study: optuna.Study, trials: list[FrozenTrial]) -> bool:
-    """Of several workers, only the one that ended the last trial looks at the test side."""
-    if any(not trial.state.is_finished() for trial in trials):
-        return False
-    last = max(trials, key=lambda trial: trial.datetime_complete or datetime.min)
-    owner = last.user_attrs["process"]
-    long_ago = (last.datetime_complete or datetime.min) < datetime.now() - timedelta(minutes=10)
-    settled = study.user_attrs.get("settled_after") == len(trials)
-    if owner == this_process() or has_died(owner) or long_ago or settled:
-        study.set_user_attr("settled_after", len(trials))
-        return True
-    return False
 
 
 def _test_score(
