@@ -82,10 +82,14 @@ def test_an_interrupted_command_leaves_a_usable_project(phase, stop, request):
         assert "MLflow run" in bearinglab("run", *SMALL, "feature_cache=cache")
 
 
-def test_an_interrupt_that_lands_in_a_finaliser_is_not_lost():
-    script = """
-import signal, threading, weakref
+@pytest.mark.parametrize("stalls", [[], [0.2]], ids=["idle", "busy"])
+def test_an_interrupt_that_lands_in_a_finaliser_is_not_lost(stalls):
+    """On a busy machine, the repeated signal can come before the hook that asked for it ends."""
+    script = f"""
+import signal, threading, time, weakref
 from bearinglab.cli.interrupts import stop_on_signals
+stalls, start = {stalls}, threading.Timer.start
+threading.Timer.start = lambda timer: (start(timer), stalls and time.sleep(stalls.pop()))
 stop_on_signals()
 weakref.finalize(set(), signal.raise_signal, signal.SIGTERM)
 for thread in threading.enumerate()[1:]:

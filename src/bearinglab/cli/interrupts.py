@@ -8,7 +8,7 @@ import traceback
 from types import FrameType
 from typing import Any
 
-RETRY_S = 0.01
+RETRY_S = 0.02
 PATIENCE_S = 10.0  # so that a database server that hangs cannot hold the command
 
 
@@ -28,19 +28,21 @@ class _Stopper:
 
     def __call__(self, number: int, frame: FrameType | None) -> None:
         self.waiting_since = self.waiting_since or time.monotonic()
-        if _in_database_call(frame) and time.monotonic() - self.waiting_since < PATIENCE_S:
+        if _is_bad_moment(frame) and time.monotonic() - self.waiting_since < PATIENCE_S:
             _signal_soon()
             return
         self.waiting_since = None
         raise KeyboardInterrupt
 
 
-def _in_database_call(innermost: FrameType | None) -> bool:
+def _is_bad_moment(innermost: FrameType | None) -> bool:
     for frame, _ in traceback.walk_stack(innermost):
         module = frame.f_globals.get("__name__", "")
         if "sqlalchemy" in module or module.startswith("optuna"):  # MLflow's: *.sqlalchemy_store
             return True
-        if module.startswith("bearinglab") and module != __name__:
+        if module == __name__:  # still busy with an earlier signal
+            return True
+        if module.startswith("bearinglab"):
             break  # what lies further out is only Optuna waiting for a trial
     return False
 
