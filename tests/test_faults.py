@@ -100,6 +100,19 @@ print("went on")
     assert done.stderr.endswith("KeyboardInterrupt\n") and not done.stdout
 
 
+def test_an_interrupt_that_breaks_a_librarys_clean_up_still_reads_as_a_stop(monkeypatch, capsys):
+    def cut_short(arguments):
+        try:
+            raise KeyboardInterrupt
+        finally:
+            raise AttributeError("half-built")
+
+    monkeypatch.setattr("bearinglab.cli.run.run", cut_short)
+    with pytest.raises(SystemExit, match="130"):
+        bearinglab("run")
+    assert capsys.readouterr().err == "Stopped.\n"
+
+
 def test_results_survive_a_tracking_server_that_goes_away(monkeypatch):
     monkeypatch.setenv("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "0")
     with (

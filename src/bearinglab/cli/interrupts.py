@@ -5,6 +5,8 @@ import sys
 import threading
 import time
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from types import FrameType
 from typing import Any
 
@@ -18,6 +20,20 @@ def stop_on_signals() -> None:
     if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:
         signal.signal(signal.SIGINT, stopper)
     sys.unraisablehook = _keep_interrupts
+
+
+@contextmanager
+def interrupts_unmasked() -> Iterator[None]:
+    """A library's clean-up can fail on half-done work, and raise that in the interrupt's place."""
+    try:
+        yield
+    except Exception as error:
+        cause = error.__context__
+        while cause is not None:
+            if isinstance(cause, KeyboardInterrupt):
+                raise KeyboardInterrupt from None
+            cause = cause.__context__
+        raise
 
 
 class _Stopper:

@@ -7,7 +7,7 @@ import os
 import sys
 from importlib import import_module
 
-from bearinglab.cli.interrupts import stop_on_signals
+from bearinglab.cli.interrupts import interrupts_unmasked, stop_on_signals
 from bearinglab.domain.errors import BearingLabError
 
 # Each command is a function that takes the remaining arguments.
@@ -42,7 +42,8 @@ def main() -> None:
     atexit.register(gc.freeze)
     stop_on_signals()
     try:
-        getattr(import_module(f"bearinglab.cli.{module}"), function)(sys.argv[2:])
+        with interrupts_unmasked():
+            getattr(import_module(f"bearinglab.cli.{module}"), function)(sys.argv[2:])
         sys.stdout.flush()
     except BrokenPipeError:
         # The reader, such as `head`, has had enough. Python flushes once more at exit.
