@@ -113,6 +113,19 @@ def test_an_interrupt_that_breaks_a_librarys_clean_up_still_reads_as_a_stop(monk
     assert capsys.readouterr().err == "Stopped.\n"
 
 
+def test_an_interrupt_while_hydra_opens_a_config_is_not_lost(store, monkeypatch):
+    waiting, real_open = [signal.SIGTERM], Path.open
+
+    def interrupted_open(path, *arguments, **options):
+        if waiting and "hydra/conf/" in path.as_posix():
+            signal.raise_signal(waiting.pop())
+        return real_open(path, *arguments, **options)
+
+    monkeypatch.setattr(Path, "open", interrupted_open)
+    with pytest.raises(SystemExit, match="130"):
+        bearinglab("run", *SMALL)
+
+
 def test_results_survive_a_tracking_server_that_goes_away(monkeypatch):
     monkeypatch.setenv("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "0")
     with (

@@ -12,6 +12,13 @@ from typing import Any
 
 RETRY_S = 0.02
 PATIENCE_S = 10.0  # so that a database server that hangs cannot hold the command
+# Parts of the names of modules that must not be cut short.
+FRAGILE = (
+    "sqlalchemy",  # would leave SQLite locked; this matches MLflow's stores too
+    "optuna",
+    "importlib_resources_config_source",  # Hydra would swallow the interrupt
+    __name__,  # still busy with an earlier signal
+)
 
 
 def stop_on_signals() -> None:
@@ -37,7 +44,7 @@ def interrupts_unmasked() -> Iterator[None]:
 
 
 class _Stopper:
-    """Waits for a database call to end: one that is cut short leaves SQLite locked."""
+    """Raises KeyboardInterrupt once no fragile call is under way."""
 
     def __init__(self) -> None:
         self.waiting_since: float | None = None
@@ -54,9 +61,7 @@ class _Stopper:
 def _is_bad_moment(innermost: FrameType | None) -> bool:
     for frame, _ in traceback.walk_stack(innermost):
         module = frame.f_globals.get("__name__", "")
-        if "sqlalchemy" in module or module.startswith("optuna"):  # MLflow's: *.sqlalchemy_store
-            return True
-        if module == __name__:  # still busy with an earlier signal
+        if any(part in module for part in FRAGILE):
             return True
         if module.startswith("bearinglab"):
             break  # what lies further out is only Optuna waiting for a trial
