@@ -24,10 +24,10 @@ from omegaconf.errors import OmegaConfBaseException
 
 from bearinglab.cli.interrupts import stop_on_signals
 from bearinglab.domain.errors import BearingLabError
+from bearinglab.domain.own_code import PACKAGE
 from bearinglab.domain.progress import working
 from bearinglab.domain.urls import refuse_password
 
-PACKAGE = Path(__file__).parents[1]
 # A wheel carries the configs inside the package; a checkout has them at its top level.
 CONF = PACKAGE / "conf" if (PACKAGE / "conf").is_dir() else PACKAGE.parents[1] / "conf"
 GROUPS = ("experiment", "dataset", "features", "classifier", "strategy", "split", "protocol")

@@ -15,7 +15,7 @@ PLAIN = re.compile(r"[+~]{0,2}(?!.*_target_)[a-z][\w.]*=[\w.,+\[\]-]*")
 
 
 def worth_keeping(options: argparse.Namespace) -> dict[str, Any]:
-    overrides = [each for each in options.overrides if _group(each) in SHAPING_THE_RESULT]
+    overrides = [each for each in options.overrides if group_of(each) in SHAPING_THE_RESULT]
     return {name: getattr(options, name) for name in FLAGS} | {"overrides": overrides}
 
 
@@ -27,13 +27,15 @@ def fill_in(options: argparse.Namespace, earlier: dict[str, Any]) -> list[str]:
     flags = {name: earlier[name] for name in FLAGS if earlier.get(name) and name not in given}
     vars(options).update(flags)
 
-    unset = set(SHAPING_THE_RESULT) - set(map(_group, options.overrides))
-    overrides = [each for each in map(str, earlier.get("overrides") or []) if _group(each) in unset]
+    unset = set(SHAPING_THE_RESULT) - set(map(group_of, options.overrides))
+    overrides = [
+        each for each in map(str, earlier.get("overrides") or []) if group_of(each) in unset
+    ]
     for each in overrides:
         if not PLAIN.fullmatch(each):
             raise BearingLabError(
                 f"The last command had {each!r}, which could run code and so is not reused "
-                f"unasked. Give it again, or choose another {_group(each)}."
+                f"unasked. Give it again, or choose another {group_of(each)}."
             )
     options.overrides = [*overrides, *options.overrides]
     return [*overrides, *as_flags(flags)]
@@ -48,5 +50,9 @@ def as_flags(values: dict[str, Any]) -> list[str]:
     return flags
 
 
-def _group(override: str) -> str:
-    return re.split("[.=]", override.lstrip("+~"))[0]
+def key_of(override: str) -> str:
+    return override.split("=")[0].lstrip("+~")
+
+
+def group_of(override: str) -> str:
+    return key_of(override).split(".")[0]

@@ -12,6 +12,7 @@ from bearinglab.campaign.collection import Collection, Recipe
 from bearinglab.classifiers.fitting import check_classifier
 from bearinglab.cli.build import build_part, flattened
 from bearinglab.cli.hydra_app import CONFIG_ERRORS, composed, plain_message, refuse_shadowed_configs
+from bearinglab.cli.label_options import group_of, key_of
 from bearinglab.domain.errors import BearingLabError, require_choice, require_int
 from bearinglab.experiments.provenance import Provenance
 from bearinglab.features.base import Extractor
@@ -22,13 +23,12 @@ KEYS = ["features", "classifier", "strategy", "window", "seed", "workers", "feat
 class LabelSettings:
     def __init__(self, overrides: list[str], config_dir: Path | None = None) -> None:
         refuse_shadowed_configs(str(config_dir) if config_dir else None)
-        keys = [override.split("=")[0].lstrip("+~") for override in overrides]
-        for override, key in zip(overrides, keys, strict=True):
+        for override in overrides:
             if "=" not in override:
                 raise BearingLabError(f"{override} is not KEY=VALUE. Give one folder or manifest.")
-            require_choice("The key", key.split(".")[0], KEYS)
+            require_choice("The key", group_of(override), KEYS)
         self._config = config = _compose(overrides, config_dir)
-        chose_features = any(key.split(".")[0] == "features" for key in keys)
+        chose_features = "features" in map(group_of, overrides)
         plain = [*overrides, "features=spectrum"]
         self._plain = None if chose_features else _compose(plain, config_dir)
         require_int("seed", config.seed, minimum=0)
@@ -37,7 +37,7 @@ class LabelSettings:
             build_part(config, "window"),
             build_part(config, "features"),
             fallback=build_part(self._plain, "features") if self._plain else None,
-            may_shorten=not {"window.seconds", "window.samples"} & set(keys),
+            may_shorten=not {"window.seconds", "window.samples"} & set(map(key_of, overrides)),
             workers=workers,
             cache_folder=config.feature_cache,
         )

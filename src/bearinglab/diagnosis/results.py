@@ -18,9 +18,10 @@ MAX_FIGURES, MAX_NAMED = 40, 20
 
 def as_text(results: Sequence[Diagnosis]) -> str:
     table = text_table(*_cells(results))
-    return (
-        table if len(results) == 1 else "\n".join([table, "", *_faults(results), _tally(results)])
-    )
+    if len(results) == 1:
+        return table
+    faults = _faults(results) if len(results) > MAX_NAMED else []
+    return "\n".join([table, "", *faults, _tally(results)])
 
 
 def save_csv(results: Sequence[Diagnosis], path: Path) -> None:
@@ -87,7 +88,7 @@ def _faults(results: Sequence[Diagnosis]) -> list[str]:
     """Under a table too long to take in, the files that need a look."""
     files = defaultdict(list)
     for each in results:
-        if len(results) > MAX_NAMED and each.verdict and not _is_sound(each):
+        if each.verdict and not _is_sound(each):
             files[each.verdict].append(each.file)
     return [
         f"{verdict}: {', '.join(names[:MAX_NAMED])}{', …' if names[MAX_NAMED:] else ''}"

@@ -45,9 +45,8 @@ def check_manifest(files: Files) -> tuple[str, bool]:
     for entry in progress("Reading", "recordings", files.entries()):
         findings.inspect(entry)
     report = f"{findings.report('Unusable')}\n\nChecked {files.manifest}, and left it unchanged."
-    return "\n".join([report, *files.unlisted_notices()]), not (
-        findings.problems or findings.conflicts()
-    )
+    is_sound = not (findings.problems or findings.conflicts())
+    return "\n".join([report, *files.unlisted_notices()]), is_sound
 
 
 def _require_new(target: Path) -> None:

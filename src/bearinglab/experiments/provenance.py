@@ -9,10 +9,9 @@ from pathlib import Path
 
 import yaml
 
-from bearinglab.domain.own_code import source_files
+from bearinglab.domain.own_code import PACKAGE, source_files
 from bearinglab.domain.storage import digest_of, file_sha256
 
-PACKAGE = Path(__file__).parents[1]
 NO_EFFECT_ON_RESULTS = ("name", "output_dir", "workers", "feature_cache", "skip_finished")
 
 

@@ -6,11 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from bearinglab.domain.own_code import source_files
+from bearinglab.domain.own_code import PACKAGE, source_files
 from bearinglab.domain.storage import cache_dir, digest_of, file_sha256, written_whole
 from bearinglab.features.base import Extractor
-
-PACKAGE = Path(__file__).parents[1]
 
 
 class FeatureCache:
