@@ -14,6 +14,7 @@ defaults:
 name: run
 seed: 0
 repeats: 10
+healthy: null # the class that means no fault; null: one with a usual name, such as normal
 output_dir: null # null: a new folder under outputs/
 workers: null # null: every core, or a sweep job's share of them
 feature_cache: null # null: the user's cache folder

@@ -6,19 +6,24 @@ import pandas as pd
 import pytest
 from support import bearinglab
 
+from bearinglab.evaluation.distinct_folds import DistinctFolds
 from bearinglab.evaluation.intervals import Estimate
 from bearinglab.experiments.comparison import Entry, comparable_groups, measures
 from bearinglab.reports import figures
 
 
+def separate_folds(n):
+    return DistinctFolds(np.arange(n), overlap=0, degrees_of_freedom=n - 1)
+
+
 def entry(scores, labels=(10, 20, 40), data=("d", "s")):
-    return Entry("run", "id", data, "", labels, np.array(scores))
+    return Entry("run", "id", data, "", labels, np.array(scores), separate_folds(len(scores)))
 
 
 def test_area_and_labels_needed():
     found = measures(one := entry([[0.4, 0.8, 1.0], [0.6, 1.0, 1.0]]), one, target=0.9)
     assert found["area"].mean == pytest.approx((10 * 0.7 + 20 * 0.95) / 30)
-    assert (found["labels"].mean, found["labels"].low, found["labels"].high) == (20, 20, 40)
+    assert (found["labels"].mean, found["labels"].low, found["labels"].high) == (20, 10, 40)
 
 
 def test_pairing_finds_a_small_steady_lead_among_noisy_repeats():
@@ -43,6 +48,7 @@ def saved_run(folder, scores, name=None, splits="aaaaaa"):
     ]
     Path(folder).mkdir()
     pd.DataFrame(rows).to_csv(f"{folder}/curves.csv", index=False)
+    separate_folds(len(scores)).table().to_csv(f"{folder}/folds.csv", index=False)
     summary = {"format_version": 1, "run_id": folder, "name": name or folder, "windows": 9}
     summary |= {"dataset": "made-up", "dataset_digest": "d", "split_digest": splits}
     Path(folder, "summary.json").write_text(json.dumps(summary | {"leakage_note": ""}))

@@ -2,16 +2,14 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import stats
-from sklearn.metrics import accuracy_score, balanced_accuracy_score, f1_score
+from sklearn.metrics import accuracy_score, balanced_accuracy_score, f1_score, roc_auc_score
 from sklearn.neighbors import KNeighborsClassifier
 from support import built, composed, noise, surveyed
 
 from bearinglab.cli.build import build_part
 from bearinglab.domain.recording import Recording
-from bearinglab.evaluation.intervals import Estimate
 from bearinglab.evaluation.leakage import Leakage
-from bearinglab.evaluation.metrics import calibration_error, curve_scores, full_scores
+from bearinglab.evaluation.metrics import aurocs, calibration_error, curve_scores, full_scores
 from bearinglab.evaluation.splits import ByBearing, Fold, RandomWindows
 from bearinglab.features.table import feature_table
 
@@ -63,12 +61,12 @@ def test_a_false_alarm_is_a_healthy_window_called_faulty():
     assert "false_alarm_rate" not in full_scores(truth[4:], np.eye(3)[predicted[4:]], classes)
 
 
-def test_the_interval_is_students():
-    values = [0.5, 0.6, 0.55, 0.7]
-    estimate = Estimate.of(values)
-    expected = stats.ttest_1samp(values, 0).confidence_interval()
-    assert (estimate.low, estimate.high) == pytest.approx(expected)
-    assert Estimate.of([0.5]).metrics("score") == {"score": 0.5}
+@given(st.integers(0, 1000))
+def test_auroc_matches_scikit_learn_with_ties(seed):
+    rng = np.random.default_rng(seed)
+    truth, scores = rng.permutation(np.arange(20) % 3), rng.integers(4, size=(20, 3)) / 4
+    expected = {c: roc_auc_score(truth == c, scores[:, c]) for c in range(3)}
+    assert aurocs(truth, scores) == pytest.approx(expected)
 
 
 @given(st.integers(2, 6), st.integers(2, 6), st.floats(0.05, 0.95), st.integers(0, 99))

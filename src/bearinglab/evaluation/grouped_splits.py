@@ -1,6 +1,6 @@
 """Splits that hold out recordings, loads, stretches of time, datasets or fault sizes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -50,8 +50,11 @@ class ByLoad(Split):
     def fold(self, windows: Windows, rng: np.random.Generator, repeat: int) -> Fold:
         load = windows.column(lambda info: info.load)
         loads = _distinct(load, "load", "Select or list recordings of at least two loads.")
-        sides = np.where(load == loads[repeat % len(loads)], TEST, TRAIN)
-        return with_every_class(windows, sides, "load", 1 / len(loads), rng)
+        chosen = loads[repeat % len(loads)]
+        sides = np.where(load == chosen, TEST, TRAIN)
+        # A class that lacks this load is divided at random, which does not make another fold.
+        fold = with_every_class(windows, sides, "load", 1 / len(loads), rng)
+        return replace(fold, held_out=f"load {chosen}")
 
 
 @dataclass(frozen=True)

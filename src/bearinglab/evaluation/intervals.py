@@ -1,6 +1,6 @@
-"""Means over repeats, with 95% intervals."""
+"""A mean with its 95% interval."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +10,7 @@ from scipy.special import stdtrit
 
 @dataclass(frozen=True)
 class Estimate:
-    """A mean and Student's 95% interval. One repeat gives no interval."""
+    """A mean and, where the data allow one, its 95% interval."""
 
     mean: float
     low: float | None = None
@@ -26,10 +26,12 @@ class Estimate:
         return cls(mean, max(lowest, mean - half), min(highest, mean + half))
 
     @classmethod
-    def by_name(cls, repeats: Sequence[Mapping[str, float]]) -> dict[str, "Estimate"]:
-        """For each score, over the repeats that have it."""
-        names = dict.fromkeys(name for scores in repeats for name in scores)
-        return {name: cls.of([each[name] for each in repeats if name in each]) for name in names}
+    def students(
+        cls, mean: float, error: float, degrees: float, *, lowest: float = 0.0, highest: float = 1.0
+    ) -> "Estimate":
+        """Student's interval from a standard error and its degrees of freedom, cut to limits."""
+        mean, half = float(mean), float(stdtrit(degrees, 0.975) * error)
+        return cls(mean, max(lowest, mean - half), min(highest, mean + half))
 
     @staticmethod
     def as_metrics(estimates: Mapping[str, "Estimate"], prefix: str = "") -> dict[str, float]:

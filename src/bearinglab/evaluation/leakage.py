@@ -1,11 +1,12 @@
 """What test windows have in common with training windows, measured on the folds themselves."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from bearinglab.domain.windows import Windows
+from bearinglab.evaluation.distinct_folds import DistinctFolds
 from bearinglab.evaluation.splits import Fold
 
 PHRASES = {"bearing": "a bearing", "recording": "a recording", "samples": "samples"}
@@ -19,7 +20,7 @@ class Leakage:
 
     @classmethod
     def measure(cls, windows: Windows, folds: Sequence[Fold]) -> "Leakage":
-        shares = np.mean(
+        shares = DistinctFolds.of(folds).mean(
             [
                 [
                     np.isin(windows.bearing[fold.test], windows.bearing[fold.train]).mean(),
@@ -27,8 +28,7 @@ class Leakage:
                     _overlapping(windows, fold).mean(),
                 ]
                 for fold in folds
-            ],
-            axis=0,
+            ]
         )
         notes = list(dict.fromkeys(note for fold in folds for note in fold.notes))
         if any(info.bearing is None and info.label for info in windows.recordings):
@@ -37,6 +37,19 @@ class Leakage:
                 "if several come from one bearing, the score is too high."
             )
         return cls(dict(zip(PHRASES, shares.tolist(), strict=True)), tuple(notes))
+
+    @classmethod
+    def worst(cls, splits: Mapping[str, "Leakage"]) -> "Leakage":
+        """For results that mix several splits, given by name."""
+        shares = {name: max(each.shares[name] for each in splits.values()) for name in PHRASES}
+        notes = [f"That is the most under any of the splits {', '.join(splits)}."]
+        notes += dict.fromkeys(note for each in splits.values() for note in each.notes)
+        return cls(shares, tuple(notes))
+
+    @property
+    def has_unseen_bearings(self) -> bool:
+        """Whether some test windows come from bearings that were not trained on."""
+        return not np.isclose(self.shares["bearing"], 1)
 
     @property
     def level(self) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bearinglab.domain.bearing import HEALTHY_NAMES
+from bearinglab.domain.health import healthy_classes
 
 CONFIDENT = 0.9
 # 90 votes of 100 may add up to a hair above 0.9, which is not "more than 90%".
@@ -34,9 +34,15 @@ def curve_scores(truth: np.ndarray, probabilities: np.ndarray) -> dict[str, floa
 
 
 def full_scores(
-    truth: np.ndarray, probabilities: np.ndarray, classes: Sequence[str]
+    truth: np.ndarray,
+    probabilities: np.ndarray,
+    classes: Sequence[str],
+    healthy: Sequence[str] | None = None,
 ) -> dict[str, float]:
-    """Every metric that is defined: a false-alarm rate needs healthy windows, for one."""
+    """Every metric that is defined: a false-alarm rate needs healthy windows, for one.
+
+    `healthy` lists the classes that mean no fault; by default, those with the usual names.
+    """
     confusion = confusion_matrix(truth, probabilities)
     sizes = confusion.sum(axis=1)
     scores = curve_scores(truth, probabilities) | {
@@ -45,19 +51,24 @@ def full_scores(
     }
     if areas := aurocs(truth, probabilities):
         scores["macro_auroc"] = float(np.mean(list(areas.values())))
-    healthy = np.array([name.lower() in HEALTHY_NAMES for name in classes])
-    if sizes[healthy].sum():
-        alarms = confusion[healthy][:, ~healthy].sum()
-        scores["false_alarm_rate"] = float(alarms / sizes[healthy].sum())
+    is_healthy = np.isin(classes, healthy_classes(classes) if healthy is None else healthy)
+    if sizes[is_healthy].sum():
+        alarms = confusion[is_healthy][:, ~is_healthy].sum()
+        scores["false_alarm_rate"] = float(alarms / sizes[is_healthy].sum())
     return scores
 
 
 def aurocs(truth: np.ndarray, scores: np.ndarray) -> dict[int, float]:
     """Each class against the rest, for those that are neither absent nor alone."""
-    from sklearn.metrics import roc_auc_score
-
     present = np.unique(truth).tolist()
-    return {c: float(roc_auc_score(truth == c, scores[:, c])) for c in present if len(present) > 1}
+    return {c: _auroc(scores[:, c], truth == c) for c in present if len(present) > 1}
+
+
+def _auroc(scores: np.ndarray, is_positive: np.ndarray) -> float:
+    # Intervals over bearings need thousands of these, where sklearn.metrics is too slow.
+    positives, negatives = scores[is_positive], np.sort(scores[~is_positive])
+    below = negatives.searchsorted(positives, "left") + negatives.searchsorted(positives, "right")
+    return float(below.mean() / (2 * len(negatives)))
 
 
 def calibration_error(truth: np.ndarray, probabilities: np.ndarray, bins: int = 10) -> float:

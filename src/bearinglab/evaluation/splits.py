@@ -1,9 +1,10 @@
 """Ways to divide windows into a training side and a test side."""
 
+import hashlib
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,6 +21,13 @@ class Fold:
     train: np.ndarray
     test: np.ndarray
     notes: tuple[str, ...] = ()
+    held_out: str | None = None
+    """What a rotation tests on, such as a load."""
+
+    @property
+    def identity(self) -> str:
+        """Equal for repeats of one fold."""
+        return self.held_out or hashlib.sha256(self.test.tobytes()).hexdigest()
 
     @classmethod
     def from_sides(cls, sides: np.ndarray, notes: Sequence[str] = ()) -> "Fold":
@@ -51,7 +59,7 @@ class Split(ABC):
                     f"The split leaves {len(fold.train)} training and {len(fold.test)} test "
                     "windows. Change its settings or add recordings."
                 )
-            folds.append(Fold(rows[fold.train], rows[fold.test], fold.notes))
+            folds.append(replace(fold, train=rows[fold.train], test=rows[fold.test]))
         return folds
 
 

@@ -13,6 +13,7 @@ import pandas as pd
 
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.evaluation.intervals import Estimate
+from bearinglab.experiments import stored_folds
 from bearinglab.experiments.comparison import (
     Entry,
     comparable_groups,
@@ -20,7 +21,7 @@ from bearinglab.experiments.comparison import (
     ranks,
     read_entries,
 )
-from bearinglab.experiments.written_files import WrittenFiles
+from bearinglab.experiments.written_files import WrittenFiles, comparison_outputs
 from bearinglab.reports import figures
 from bearinglab.reports.pages import write_page
 from bearinglab.reports.tables import text_table, write_csv
@@ -32,7 +33,11 @@ from bearinglab.tracking.search import (
     sweep_runs,
 )
 
-CURVES_SHOWN = 8
+CURVES_SHOWN, BARS_SHOWN = 8, 20
+FOLDS_UNKNOWN = (
+    "These runs did not record which repeats used the same fold, so the means are over repeats "
+    "and there are no intervals. To get them, run any one of them again and compare it too."
+)
 
 
 def compare(
@@ -45,20 +50,23 @@ def compare(
     for number, group in enumerate(groups, start=1):
         found = [measures(entry, group[0], target) for entry in group]
         title = f"Group {number}{_distinction(group[0], entries)}: {group[0].description}"
-        title += f" Repeats: {len(group[0].scores)}."
+        title += f" {group[0].stored_folds or FOLDS_UNKNOWN}"
         sections.append(_section(title, group, found, metric, target))
         for rank, entry, values in zip(ranks(group), group, found, strict=True):
             record: dict[str, Any] = {"group": number, "rank": rank, "name": entry.name}
             for name, estimate in values.items():
                 record |= {key: round(value, 6) for key, value in estimate.metrics(name).items()}
-            records.append(record | {"run_id": entry.run_id})
+            folds = entry.stored_folds.count if entry.stored_folds else None
+            records.append(record | {"run_id": entry.run_id, "folds": folds})
     notes = [f"Left out: {name}" for name in left_out]
     if len(sections) > 1:
         notes.append("The groups differ in data, splits or label counts, so each is ranked alone.")
     table = pd.DataFrame(records).replace([math.inf, -math.inf], math.nan)
-    write_csv(table, output_dir / "comparison.csv")
+    with comparison_outputs(output_dir).writing() as scratch:
+        write_csv(table, scratch / "comparison.csv")
+        content = {"sections": sections, "notes": notes, "metric": metric, "target": target}
+        write_page("comparison", scratch / "comparison.html", **content)
     page = output_dir / "comparison.html"
-    write_page("comparison", page, sections=sections, notes=notes, metric=metric, target=target)
     tables = [f"{s['title']}\n{text_table(s['header'], s['rows'])}\n" for s in sections]
     return "\n".join([*tables, *notes, f"Report: {page}"])
 
@@ -81,7 +89,7 @@ def _gather(runs: Sequence[str], sweep: str | None, metric: str) -> tuple[list[E
                 if not is_finished(run):
                     left_out.append(f"{run.info.run_name} ({run.info.status})")
                     continue
-                wanted = ("summary.json", "curves.csv", "scores.csv")
+                wanted = ("summary.json", "curves.csv", "scores.csv", *stored_folds.FILES)
                 folder = download(store, run.info.run_id, Path(scratch, run.info.run_id), wanted)
                 entries += read_entries(folder, metric)
     if not entries:
@@ -130,12 +138,17 @@ def _section(
     ]
     if group[0].labels:
         curves = {
-            entry.name: dict(zip(entry.labels, map(Estimate.of, entry.scores.T), strict=True))
+            entry.name: dict(
+                zip(entry.labels, map(entry.folds.estimate, entry.scores.T), strict=True)
+            )
             for entry in group[:CURVES_SHOWN]
         }
         figure = figures.learning_curves({metric: curves}, "", "")
     else:
-        finals = {entry.name: each["final"] for entry, each in zip(group, found, strict=True)}
+        finals = {
+            entry.name: each["final"]
+            for entry, each in zip(group[:BARS_SHOWN], found, strict=False)
+        }
         figure = figures.score_bars(finals, metric, "", "")
     return {
         "title": title,
@@ -152,5 +165,5 @@ def _cell(name: str, value: Estimate, is_first: bool) -> str:
     if math.isinf(value.mean):
         return "not reached"
     text = format(value, f"{'+' if is_difference else ''}.{0 if 'labels' in name else 3}f")
-    # In some resamples of the repeats, the target is never reached.
+    # On some of the plausible mean curves, the target is never reached.
     return re.sub("[+-]?inf", "unknown" if is_difference else "not reached", text)

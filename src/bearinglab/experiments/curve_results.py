@@ -1,6 +1,7 @@
 """The metrics, tables, figures and report of a learning curve."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,10 +9,16 @@ import pandas as pd
 
 from bearinglab.domain.windows import Windows
 from bearinglab.evaluation.intervals import Estimate
-from bearinglab.evaluation.metrics import CURVE_METRICS, confusion_matrix, full_scores
+from bearinglab.evaluation.metrics import CURVE_METRICS, curve_scores, full_scores
+from bearinglab.evaluation.over_bearings import PREFIX as OVER_BEARINGS
 from bearinglab.experiments.arm import Arm
 from bearinglab.experiments.definition import Job, Outcome
-from bearinglab.experiments.per_bearing import per_bearing
+from bearinglab.experiments.per_bearing import (
+    bearing_intervals,
+    over_bearings_heading,
+    per_bearing,
+    pooled_confusion,
+)
 from bearinglab.model.fault_model import FaultModel
 from bearinglab.reports.tables import text_table
 
@@ -38,7 +45,7 @@ class CurveResults:
         if (key := (arm, metric, labels)) not in self._estimates:
             iteration = self.labels.index(labels)
             scores = [arms[arm].scores[iteration][metric] for arms in self.repeats]
-            self._estimates[key] = Estimate.of(scores)
+            self._estimates[key] = self.job.distinct.estimate(scores)
         return self._estimates[key]
 
     def metrics_at(self, labels: int) -> dict[str, float]:
@@ -53,7 +60,7 @@ class CurveResults:
         difference = self._scores("active", metric) - self._scores("random", metric)
         # Both arms share the initial set, whose labels have no score.
         first = int(np.isnan(self.repeats[0]["active"].answers[0].score))
-        return Estimate.of(difference[:, first:].mean(axis=1), lowest=-1)
+        return self.job.distinct.estimate(difference[:, first:].mean(axis=1), lowest=-1)
 
     def labels_to(self, arm: str, target: float) -> int | None:
         """Where the mean accuracy first reaches `target`."""
@@ -66,22 +73,23 @@ class CurveResults:
         accuracy = self._scores("active", "accuracy")
         at_stop = accuracy[np.arange(len(accuracy)), iterations]
         return {
-            "labels": Estimate.of(np.array(self.labels)[iterations], highest=np.inf),
-            "accuracy": Estimate.of(at_stop),
-            "accuracy_given_up": Estimate.of(accuracy[:, -1] - at_stop, lowest=-1),
+            "labels": self.job.distinct.estimate(np.array(self.labels)[iterations], highest=np.inf),
+            "accuracy": self.job.distinct.estimate(at_stop),
+            "accuracy_given_up": self.job.distinct.estimate(accuracy[:, -1] - at_stop, lowest=-1),
         }
 
     def whole_curve_metrics(self) -> dict[str, float]:
-        metrics: dict[str, float] = {}
+        metrics: dict[str, float] = {"folds": self.job.distinct.count}
+        metrics |= Estimate.as_metrics(self._over_bearings, OVER_BEARINGS)
         for metric in CURVE_METRICS:
             metrics |= self.gain(metric).metrics(f"gain/{metric}")
         for rule in self._rules:
             metrics |= Estimate.as_metrics(self.stop(rule), f"stop/{rule}/")
-        classes = self.job.windows.classes
+        classes, healthy = self.job.windows.classes, self.job.healthy
         for name, prefix in PREFIXES.items():
             arms = [each[name] for each in self.repeats]
-            final = Estimate.by_name(
-                [full_scores(a.truth, a.test_probabilities(), classes) for a in arms]
+            final = self.job.distinct.by_name(
+                [full_scores(a.truth, a.test_probabilities(), classes, healthy) for a in arms]
             )
             metrics |= Estimate.as_metrics(
                 {m: e for m, e in final.items() if m not in CURVE_METRICS}, prefix
@@ -93,8 +101,6 @@ class CurveResults:
 
     def outcome(self) -> Outcome:
         first = self.repeats[0]["active"]
-        pool, extractor = first.learner.pool, self.job.experiment.features
-        training = self.job.windows.subset(self.job.folds[0].train)
         return Outcome(
             report=self._report(),
             tables={
@@ -103,19 +109,30 @@ class CurveResults:
                     {"labels": labels, **self.metrics_at(labels)} for labels in self.labels
                 ),
                 "queries": self._queries(),
-                "bearings": per_bearing(
-                    self.job.windows,
-                    (
-                        (fold.test, arms["active"].test_probabilities())
-                        for fold, arms in zip(self.job.folds, self.repeats, strict=True)
-                    ),
-                ),
+                "folds": self.job.distinct.table(),
+                "bearings": per_bearing(self.job, self._predicted),
                 "predictions": self._predictions(first),
             },
             figures=self._figures(),
-            model=None
-            if pool.model is None
-            else FaultModel.trained_on(training, extractor, pool.model, pool.features),
+            model=self._model(first),
+        )
+
+    @cached_property
+    def _predicted(self) -> list[np.ndarray]:
+        """Each repeat's test probabilities at the end of the active arm."""
+        return [arms["active"].test_probabilities() for arms in self.repeats]
+
+    @cached_property
+    def _over_bearings(self) -> dict[str, Estimate]:
+        return bearing_intervals(self.job, self._predicted, curve_scores)
+
+    def _model(self, arm: Arm) -> FaultModel | None:
+        pool, experiment = arm.learner.pool, self.job.experiment
+        if pool.model is None:
+            return None
+        training = self.job.windows.subset(self.job.folds[0].train)
+        return FaultModel.trained_on(
+            training, experiment.features, pool.model, pool.features, healthy=experiment.healthy
         )
 
     def _scores(self, arm: str, metric: str) -> np.ndarray:
@@ -125,9 +142,12 @@ class CurveResults:
     def _report(self) -> str:
         last = self.labels[-1]
         rows = [[arm, *(self.estimate(arm, m, last) for m in CURVE_METRICS)] for arm in PREFIXES]
+        if self._over_bearings:
+            heading = f"  {over_bearings_heading(self.job)}"
+            rows.insert(1, [heading, *(self._over_bearings[m] for m in CURVE_METRICS)])
         rows.append(["mean gain over random", *(f"{self.gain(m):+.3f}" for m in CURVE_METRICS)])
-        header = [f"{last} labels, mean of {len(self.repeats)}", *CURVE_METRICS]
-        lines = [text_table(header, rows), ""]
+        header = [f"{last} labels", *CURVE_METRICS]
+        lines = [text_table(header, rows), "", str(self.job.distinct), *self.job.healthy_notes]
         for target in self._targets:
             needed = (f"{arm} {self.labels_to(arm, target) or f'over {last}'}" for arm in PREFIXES)
             lines.append(f"Labels to {100 * target:g}% accuracy: {', '.join(needed)}.")
@@ -170,10 +190,10 @@ class CurveResults:
         probabilities = pd.DataFrame(arm.test_probabilities(), columns=columns)
         return pd.DataFrame({"window": test}).join([_origins(windows, test), probabilities])
 
-    def _figures(self) -> dict[str, "Figure"]:
+    def _figures(self) -> dict[str, Callable[[], "Figure"]]:
         from bearinglab.reports import figures
 
-        name, note = self.job.title, str(self.job.leakage)
+        name, note = self.job.title, f"{self.job.distinct} {self.job.leakage}"
         panels = {
             metric: {
                 arm: {labels: self.estimate(arm, metric, labels) for labels in self.labels}
@@ -181,11 +201,10 @@ class CurveResults:
             }
             for metric in CURVE_METRICS
         }
-        active = [arms["active"] for arms in self.repeats]
-        counts = np.sum([confusion_matrix(a.truth, a.test_probabilities()) for a in active], axis=0)
+        counts, classes = pooled_confusion(self.job, self._predicted), self.job.windows.classes
         return {
-            "learning_curve": figures.learning_curves(panels, name, note),
-            "confusion_matrix": figures.confusion(counts, self.job.windows.classes, name, note),
+            "learning_curve": partial(figures.learning_curves, panels, name, note),
+            "confusion_matrix": partial(figures.confusion, counts, classes, name, note),
         }
 
 

@@ -15,7 +15,9 @@ import pandas as pd
 from bearinglab.active.strategies import Strategy
 from bearinglab.classifiers.fitting import check_classifier
 from bearinglab.domain.errors import BearingLabError, require_int
+from bearinglab.domain.health import HealthyNames, healthy_classes, require_healthy
 from bearinglab.domain.recording import Dataset
+from bearinglab.evaluation.distinct_folds import DistinctFolds
 from bearinglab.evaluation.leakage import Leakage
 from bearinglab.evaluation.splits import Fold, Split
 from bearinglab.features.base import Extractor
@@ -47,6 +49,7 @@ class Experiment:
     workers: int | None = None
     feature_cache: str | None = None
     skip_finished: bool = False
+    healthy: HealthyNames = None
 
     def __post_init__(self) -> None:
         require_int("seed", self.seed, minimum=0)
@@ -80,6 +83,7 @@ class Job:
         check_extractor(experiment.features, self.windows)
         if only_features:  # they need neither labels nor a split
             return
+        require_healthy("healthy", experiment.healthy, self.windows.classes)
         self.folds: list[Fold] = experiment.split.folds(
             self.windows, seed=experiment.seed, repeats=experiment.repeats
         )
@@ -87,7 +91,27 @@ class Job:
 
     @cached_property
     def leakage(self) -> Leakage:
-        return Leakage.measure(self.windows, self.folds)
+        return self.experiment.protocol.leakage(self)
+
+    @cached_property
+    def distinct(self) -> DistinctFolds:
+        """The source of every mean and interval over `folds`."""
+        return DistinctFolds.of(self.folds)
+
+    @cached_property
+    def healthy(self) -> list[str]:
+        """The classes that mean no fault; there may be none."""
+        return healthy_classes(self.windows.classes, self.experiment.healthy)
+
+    @property
+    def healthy_notes(self) -> list[str]:
+        """What a report must say if no class is known to be healthy."""
+        if self.healthy:
+            return []
+        return [
+            "No class is known as healthy, so there is no false_alarm_rate, and a saved model has "
+            "no guard against a missed fault. If one class is healthy, name it: healthy=NAME."
+        ]
 
     @cached_property
     def split_digest(self) -> str:
@@ -119,7 +143,8 @@ class Job:
 class Outcome:
     report: str
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
-    figures: dict[str, "Figure"] = field(default_factory=dict)
+    figures: dict[str, Callable[[], "Figure"]] = field(default_factory=dict)
+    """Drawn only once the results are safe, since drawing can fail."""
     model: FaultModel | None = None
 
 
@@ -136,6 +161,10 @@ class Protocol(ABC):
     @abstractmethod
     def score(self, job: Job, table: np.ndarray, fold: Fold, repeat: int) -> Mapping[str, float]:
         """The experiment's own pipeline on one fold, as tuning sees it."""
+
+    def leakage(self, job: Job) -> Leakage:
+        """What the test windows behind any of the reported scores share with training."""
+        return Leakage.measure(job.windows, job.folds)
 
     def extractors(self, job: Job) -> list[Extractor]:
         return [job.experiment.features]

@@ -13,12 +13,18 @@ import pandas as pd
 from bearinglab.classifiers.fitting import check_classifier, class_probabilities, fit, seeded
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.progress import progress
-from bearinglab.domain.rows import Rows
+from bearinglab.domain.rows import Rows, Table
 from bearinglab.evaluation.intervals import Estimate
-from bearinglab.evaluation.metrics import confusion_matrix, full_scores
+from bearinglab.evaluation.metrics import full_scores
+from bearinglab.evaluation.over_bearings import PREFIX as OVER_BEARINGS
 from bearinglab.evaluation.splits import Fold
 from bearinglab.experiments.definition import Job, LogSteps, Outcome, Protocol
-from bearinglab.experiments.per_bearing import per_bearing
+from bearinglab.experiments.per_bearing import (
+    bearing_intervals,
+    over_bearings_heading,
+    per_bearing,
+    pooled_confusion,
+)
 from bearinglab.features.base import Extractor
 from bearinglab.features.table import check_extractor
 from bearinglab.model.fault_model import FaultModel
@@ -37,7 +43,7 @@ class Pipeline:
 
 
 class Tested(NamedTuple):
-    probabilities: np.ndarray  # (n_test_windows, n_classes)
+    outputs: np.ndarray  # (n_test_windows, n_classes)
     scores: dict[str, float]
 
 
@@ -66,12 +72,26 @@ class Holdout(Protocol):
     def score(self, job: Job, table: np.ndarray, fold: Fold, repeat: int) -> Mapping[str, float]:
         return self.test(job, job.experiment.classifier, table, fold, repeat).scores
 
+    def adapted(self, job: Job, classifier: Any) -> Any:
+        """What is fitted in place of `classifier`, both to be scored and to be saved."""
+        return classifier
+
+    def outputs(self, job: Job, model: Any, features: Table) -> np.ndarray:
+        """What the model is scored on, with a column per class."""
+        return class_probabilities(model, features, len(job.windows.classes))
+
+    def probabilities(self, job: Job, outputs: np.ndarray) -> np.ndarray:
+        """What the model's `predict_proba` makes of these `outputs`."""
+        return outputs
+
+    def measure(self, job: Job, truth: np.ndarray, outputs: np.ndarray) -> dict[str, float]:
+        """The scores of `outputs` against the true class codes."""
+        return full_scores(truth, outputs, job.windows.classes, job.healthy)
+
     def test(self, job: Job, classifier: Any, table: np.ndarray, fold: Fold, repeat: int) -> Tested:
-        windows = job.windows
-        model = fitted(job, classifier, table, fold.train, windows.label, repeat)
-        probabilities = class_probabilities(model, Rows(table, fold.test), len(windows.classes))
-        scores = full_scores(windows.label[fold.test], probabilities, windows.classes)
-        return Tested(probabilities, scores)
+        model = self._fitted(job, classifier, table, fold.train, repeat)
+        outputs = self.outputs(job, model, Rows(table, fold.test))
+        return Tested(outputs, self.measure(job, job.windows.label[fold.test], outputs))
 
     def test_all(self, job: Job, name: str, pipeline: Pipeline, folds: list[Fold]) -> list[Tested]:
         test = partial(self.test, job, pipeline.classifier, job.table(pipeline.features))
@@ -79,47 +99,65 @@ class Holdout(Protocol):
             return list(progress(name, "fits", threads.map(test, folds, count()), len(folds)))
 
     def run(self, job: Job, log: LogSteps) -> Outcome:
-        labels = round(np.mean([len(fold.train) for fold in job.folds]))
+        labels = round(float(job.distinct.mean([len(fold.train) for fold in job.folds])))
+        log({labels: {"folds": job.distinct.count}})
         tested, estimates = {}, {}
         for name, pipeline in self.pipelines(job).items():
             tested[name] = self.test_all(job, name, pipeline, job.folds)
-            estimates[name] = Estimate.by_name([each.scores for each in tested[name]])
+            estimates[name] = self.estimates(job, tested[name])
             log({labels: Estimate.as_metrics(estimates[name], "" if name == MAIN else f"{name}/")})
         return self._outcome(job, tested, estimates)
+
+    def estimates(self, job: Job, tested: list[Tested]) -> dict[str, Estimate]:
+        """Each score under the job's own split, over folds and, if they are unseen, bearings."""
+        outputs = [each.outputs for each in tested]
+        by_bearing = bearing_intervals(job, outputs, partial(self.measure, job))
+        by_fold = job.distinct.by_name([each.scores for each in tested])
+        return by_fold | {OVER_BEARINGS + name: each for name, each in by_bearing.items()}
 
     def _outcome(
         self, job: Job, tested: dict[str, list[Tested]], estimates: dict[str, dict[str, Estimate]]
     ) -> Outcome:
         from bearinglab.reports import figures
 
-        windows, note = job.windows, str(job.leakage)
-        rows = [fold.test for fold in job.folds]
-        predicted = [each.probabilities for each in tested[MAIN]]
-        counts = confusion_matrix(windows.label[np.concatenate(rows)], np.concatenate(predicted))
+        classes, captions = job.windows.classes, (job.title, f"{job.distinct} {job.leakage}")
+        predicted = [self.probabilities(job, each.outputs) for each in tested[MAIN]]
+        counts = pooled_confusion(job, predicted)
         shown = [metric for metric in self.shown if metric in estimates[MAIN]] or ["accuracy"]
         pipelines = self.pipelines(job)
         named = {shown_name(name, pipelines[name]): each for name, each in estimates.items()}
         bars = {name: each[shown[0]] for name, each in named.items()}
-        repeats = len(job.folds)
-        heading = f"mean [95% interval], {repeats} repeats" if repeats > 1 else "one split"
         return Outcome(
-            report=text_table(
-                [heading, *shown],
-                [[name, *(each[metric] for metric in shown)] for name, each in named.items()],
-            ),
+            report=_report(job, named, shown),
             tables={
                 "scores": pd.DataFrame(
                     {"pipeline": name, "repeat": repeat, **each.scores}
                     for name, results in tested.items()
                     for repeat, each in enumerate(results)
                 ),
-                "bearings": per_bearing(windows, zip(rows, predicted, strict=True)),
+                "folds": job.distinct.table(),
+                "bearings": per_bearing(job, predicted),
             },
             figures={
-                "scores": figures.score_bars(bars, shown[0], job.title, note),
-                "confusion_matrix": figures.confusion(counts, windows.classes, job.title, note),
+                "scores": partial(figures.score_bars, bars, shown[0], *captions),
+                "confusion_matrix": partial(figures.confusion, counts, classes, *captions),
             },
-            model=final_model(job),
+            model=self._final_model(job),
+        )
+
+    def _fitted(
+        self, job: Job, classifier: Any, table: np.ndarray, rows: np.ndarray, repeat: int
+    ) -> Any:
+        copy = self.adapted(job, seeded(classifier, job.seed(repeat)))
+        return fit(copy, table[rows], job.windows.label[rows], job.windows.bearing[rows])
+
+    def _final_model(self, job: Job) -> FaultModel:
+        """The scored pipeline fitted on every labelled window, for use on new recordings."""
+        experiment, windows = job.experiment, job.windows
+        table, rows = job.table(experiment.features), np.flatnonzero(windows.label >= 0)
+        model = self._fitted(job, experiment.classifier, table, rows, 0)
+        return FaultModel.trained_on(
+            windows, experiment.features, model, Rows(table, rows), healthy=experiment.healthy
         )
 
 
@@ -128,16 +166,12 @@ def shown_name(name: str, pipeline: Pipeline) -> str:
     return f"{MAIN} ({parts})" if name == MAIN else name
 
 
-def fitted(
-    job: Job, classifier: Any, table: np.ndarray, rows: np.ndarray, codes: np.ndarray, repeat: int
-) -> Any:
-    copy = seeded(classifier, job.seed(repeat))
-    return fit(copy, table[rows], codes[rows], job.windows.bearing[rows])
-
-
-def final_model(job: Job) -> FaultModel:
-    """The experiment's pipeline fitted on every labelled window, for use on new recordings."""
-    experiment, windows = job.experiment, job.windows
-    table, rows = job.table(experiment.features), np.flatnonzero(windows.label >= 0)
-    model = fitted(job, experiment.classifier, table, rows, windows.label, 0)
-    return FaultModel.trained_on(windows, experiment.features, model, Rows(table, rows))
+def _report(job: Job, pipelines: Mapping[str, Mapping[str, Estimate]], shown: list[str]) -> str:
+    rows: list[list[object]] = []
+    for name, estimates in pipelines.items():
+        rows.append([name, *(estimates[metric] for metric in shown)])
+        by_bearing = [estimates.get(OVER_BEARINGS + metric, "") for metric in shown]
+        if any(by_bearing):
+            rows.append([f"  {over_bearings_heading(job)}", *by_bearing])
+    table = text_table(["pipeline", *shown], rows)
+    return "\n".join([table, "", str(job.distinct), *job.healthy_notes])

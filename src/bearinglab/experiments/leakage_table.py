@@ -5,11 +5,14 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from bearinglab.evaluation.distinct_folds import DistinctFolds
 from bearinglab.evaluation.intervals import Estimate
 from bearinglab.evaluation.leakage import Leakage
+from bearinglab.evaluation.over_bearings import PREFIX as OVER_BEARINGS
 from bearinglab.evaluation.splits import Fold, Split
 from bearinglab.experiments.definition import Job, LogSteps, Outcome
 from bearinglab.experiments.holdout import MAIN, Holdout, shown_name
+from bearinglab.experiments.per_bearing import over_bearings_heading
 from bearinglab.reports.tables import text_table
 
 METRIC = "balanced_accuracy"
@@ -25,21 +28,39 @@ class LeakageTable(Holdout):
         super().check(job)
         self._folds(job)
 
+    def leakage(self, job: Job) -> Leakage:
+        return Leakage.worst(
+            {split: Leakage.measure(job.windows, each) for split, each in self._folds(job).items()}
+        )
+
     def run(self, job: Job, log: LogSteps) -> Outcome:
-        folds, rows, records = self._folds(job), [], []
+        folds, records = self._folds(job), []
+        rows: list[list[object]] = []
+        distinct = {split: DistinctFolds.of(each) for split, each in folds.items()}
         for name, pipeline in self.pipelines(job).items():
             row: list[object] = [shown_name(name, pipeline)]
+            by_bearing = None
             for split, each in folds.items():
-                scores = [tested.scores for tested in self.test_all(job, name, pipeline, each)]
-                estimates = Estimate.by_name(scores)
-                is_own = name == MAIN and each is job.folds
-                log({0: Estimate.as_metrics(estimates, "" if is_own else f"{name}/{split}/")})
+                tested = self.test_all(job, name, pipeline, each)
+                if each is job.folds:
+                    estimates = self.estimates(job, tested)
+                    by_bearing = estimates.get(OVER_BEARINGS + METRIC)
+                else:
+                    estimates = distinct[split].by_name([one.scores for one in tested])
+                metrics = Estimate.as_metrics(estimates) | {"folds": distinct[split].count}
+                prefix = "" if name == MAIN and each is job.folds else f"{name}/{split}/"
+                log({0: {prefix + key: value for key, value in metrics.items()}})
                 row.append(estimates[METRIC])
-                records.append({"pipeline": name, "split": split, **Estimate.as_metrics(estimates)})
+                records.append({"pipeline": name, "split": split, **metrics})
             rows.append(row)
+            if by_bearing:
+                cells = [by_bearing if each is job.folds else "" for each in folds.values()]
+                rows.append([f"  {over_bearings_heading(job)}", *cells])
         shared = [Leakage.measure(job.windows, each).level for each in folds.values()]
-        report = text_table([METRIC, *folds], [*rows, ["(shared with training)", *shared]])
-        return Outcome(f"{report}\n\nFor the last column:", {"leakage": pd.DataFrame(records)})
+        table = text_table([METRIC, *folds], [*rows, ["(shared with training)", *shared]])
+        notes = [f"{split}: {each}" for split, each in distinct.items()]
+        report = "\n".join([table, "", *notes, *job.healthy_notes])
+        return Outcome(report, {"leakage": pd.DataFrame(records)})
 
     def _folds(self, job: Job) -> dict[str, list[Fold]]:
         seed, repeats = job.experiment.seed, job.experiment.repeats

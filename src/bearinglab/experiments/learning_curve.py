@@ -22,6 +22,7 @@ from bearinglab.experiments.arm import Arm
 from bearinglab.experiments.curve_results import CurveResults
 from bearinglab.experiments.definition import Job, LogSteps, Outcome, Protocol
 from bearinglab.experiments.labeller import Labeller
+from bearinglab.experiments.written_files import run_outputs
 from bearinglab.reports.tables import write_csv
 
 ITERATIONS_PER_LOG = 10
@@ -72,8 +73,9 @@ class LearningCurve(Protocol):
         try:
             self._trace(job, results, log)
         except BaseException:
-            with suppress(OSError):
-                write_csv(results.curves(), job.experiment.output_dir / "curves.partial.csv")
+            outputs = run_outputs(job.experiment.output_dir)
+            with suppress(OSError, BearingLabError), outputs.writing() as scratch:
+                write_csv(results.curves(), scratch / "curves.partial.csv")
             raise
         return results.outcome()
 

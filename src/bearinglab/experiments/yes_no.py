@@ -5,33 +5,41 @@ from typing import Any
 
 import numpy as np
 
-from bearinglab.classifiers.fitting import class_probabilities
-from bearinglab.domain.bearing import HEALTHY_NAMES
-from bearinglab.domain.rows import Rows
+from bearinglab.classifiers.fitting import ROWS_PER_BLOCK
+from bearinglab.classifiers.yes_no import YesNoClassifier, as_probabilities
+from bearinglab.domain.rows import Table
 from bearinglab.evaluation.metrics import aurocs, full_scores
-from bearinglab.evaluation.splits import Fold
 from bearinglab.experiments.definition import Job
-from bearinglab.experiments.holdout import Holdout, Tested, fitted
+from bearinglab.experiments.holdout import Holdout
 
 
 @dataclass(frozen=True)
 class YesNo(Holdout):
     """`macro_auroc` is the mean over the faults; healthy only means no to each of them."""
 
-    def test(self, job: Job, classifier: Any, table: np.ndarray, fold: Fold, repeat: int) -> Tested:
-        windows, truth = job.windows, job.windows.label[fold.test]
-        is_fault = np.array([name.lower() not in HEALTHY_NAMES for name in windows.classes])
-        yes = np.zeros((len(truth), len(windows.classes)))
-        for code in np.flatnonzero(is_fault):
-            answers = (windows.label == code).astype(int)
-            model = fitted(job, classifier, table, fold.train, answers, repeat)
-            yes[:, code] = class_probabilities(model, Rows(table, fold.test), 2)[:, 1]
-        areas = {windows.classes[c]: area for c, area in aurocs(truth, yes).items() if is_fault[c]}
+    def adapted(self, job: Job, classifier: Any) -> Any:
+        return YesNoClassifier(classifier, np.flatnonzero(~_is_fault(job)).tolist())
 
-        # For the other metrics, a window is healthy unless some answer is more yes than no.
-        yes[:, ~is_fault] = 1 - yes.max(axis=1, keepdims=True)
-        probabilities = (yes + 1e-12) / (yes + 1e-12).sum(axis=1, keepdims=True)
-        scores = full_scores(truth, probabilities, windows.classes)
+    def outputs(self, job: Job, model: Any, features: Table) -> np.ndarray:
+        if not isinstance(model, YesNoClassifier):  # the training side had one class
+            return super().outputs(job, model, features) * _is_fault(job)
+        answers = np.zeros((len(features), len(job.windows.classes)))
+        for first in range(0, len(features), ROWS_PER_BLOCK):
+            block = slice(first, first + ROWS_PER_BLOCK)
+            answers[block, model.classes_] = model.answers(features[block])
+        return answers
+
+    def probabilities(self, job: Job, outputs: np.ndarray) -> np.ndarray:
+        return as_probabilities(outputs, _is_fault(job))
+
+    def measure(self, job: Job, truth: np.ndarray, outputs: np.ndarray) -> dict[str, float]:
+        classes, is_fault = job.windows.classes, _is_fault(job)
+        scores = full_scores(truth, self.probabilities(job, outputs), classes, job.healthy)
+        areas = {classes[c]: area for c, area in aurocs(truth, outputs).items() if is_fault[c]}
         if areas:
             scores["macro_auroc"] = float(np.mean(list(areas.values())))
-        return Tested(probabilities, scores | {f"auroc_{name}": a for name, a in areas.items()})
+        return scores | {f"auroc_{name}": area for name, area in areas.items()}
+
+
+def _is_fault(job: Job) -> np.ndarray:
+    return np.array([name not in job.healthy for name in job.windows.classes])

@@ -1,7 +1,8 @@
 """Figures of an experiment's results."""
 
+import math
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import matplotlib
@@ -12,6 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator
 
 from bearinglab.domain.storage import written_whole
+from bearinglab.domain.text import printable
 from bearinglab.evaluation.intervals import Estimate
 
 # Users' names may hold dollar signs, which must not be read as formulas.
@@ -21,10 +23,27 @@ matplotlib.rcParams.update(
 
 Curve = Mapping[int, Estimate]
 
+# A confusion matrix grows up to this many classes, at which each cell still fits its percentage.
+MOST_CLASSES_IN_FULL = 25
+MOST_CLASS_NAMES = 60  # more would overlap along an axis of that size
+LONGEST_CLASS_NAME = 30
+BAR_NAME_WIDTH = 45  # characters; leaves half of the figure to the bars
 
-def save_figure(figure: Figure, path: Path) -> None:
+
+def save_figure(figure: Figure | Callable[[], Figure], path: Path) -> None:
+    """Write a figure, or the one that a function draws."""
+    drawn = figure if isinstance(figure, Figure) else figure()
     with written_whole(path) as scratch:
-        figure.savefig(scratch, dpi=110)
+        drawn.savefig(scratch, dpi=110)
+
+
+def try_to_save(figure: Figure | Callable[[], Figure], path: Path) -> str | None:
+    """`save_figure`, but a failure is returned as a sentence, so that it costs nothing else."""
+    try:
+        save_figure(figure, path)
+    except Exception as error:
+        return f"{path.name} could not be drawn ({type(error).__name__}: {error})."
+    return None
 
 
 def learning_curves(panels: Mapping[str, Mapping[str, Curve]], title: str, note: str) -> Figure:
@@ -35,7 +54,9 @@ def learning_curves(panels: Mapping[str, Mapping[str, Curve]], title: str, note:
     for axis, (metric, curves) in zip(axes, panels.items(), strict=True):
         for name, curve in curves.items():
             means = [point.mean for point in curve.values()]
-            axis.plot(list(curve), means, label=name, marker="o" if len(curve) == 1 else "")
+            axis.plot(
+                list(curve), means, label=printable(name), marker="o" if len(curve) == 1 else ""
+            )
             bands = np.array([(point.low, point.high) for point in curve.values()], dtype=float)
             axis.fill_between(
                 list(curve), *bands.T, alpha=0.18 if len(curves) < 4 else 0.07, linewidth=0
@@ -48,13 +69,15 @@ def learning_curves(panels: Mapping[str, Mapping[str, Curve]], title: str, note:
 
 
 def score_bars(scores: Mapping[str, Estimate], metric: str, title: str, note: str) -> Figure:
-    figure = _figure(8, 1.8 + 0.4 * len(scores), title, note)
+    names = [textwrap.fill(printable(name), BAR_NAME_WIDTH) for name in scores]
+    most_lines = max(name.count("\n") + 1 for name in names)
+    figure = _figure(8, 1.8 + 0.2 * (most_lines + 1) * len(scores), title, note)
     axis = figure.subplots()
     for row, score in enumerate(scores.values()):
         axis.barh(row, score.mean, color="C0", alpha=0.75)
         axis.plot(np.array([score.low, score.high], dtype=float), [row, row], color="black")
         axis.text(1.01, row, f"{score.mean:.3f}", va="center")
-    axis.set_yticks(range(len(scores)), list(scores))
+    axis.set_yticks(range(len(scores)), names)
     axis.set(xlim=(0, 1), xlabel=_heading(metric))
     axis.invert_yaxis()
     return figure
@@ -82,18 +105,27 @@ def score_against_size(
 
 
 def confusion(counts: np.ndarray, classes: Sequence[str], title: str, note: str) -> Figure:
-    """Each row shows where the windows of one true class went."""
-    side = 3.6 + 0.4 * len(classes)
+    """Each row shows where the windows of one true class went. Many classes get only colours."""
+    in_full = len(classes) <= MOST_CLASSES_IN_FULL
+    side = 3.6 + 0.4 * min(len(classes), MOST_CLASSES_IN_FULL)
     figure = _figure(side + 0.6, side, title, note)
     axis = figure.subplots()
-    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-    axis.imshow(shares, cmap="Blues", vmin=0, vmax=1)
-    for row, column in np.argwhere(counts):
-        share = shares[row, column]
-        text = f"{share:.0%}" if share >= 0.005 else "<1%"
-        axis.text(column, row, text, ha="center", va="center", c="w" if share > 0.5 else "k")
-    axis.set_xticks(range(len(classes)), classes, rotation=30, ha="right")
-    axis.set_yticks(range(len(classes)), classes)
+    totals = counts.sum(axis=1, keepdims=True)
+    shares = counts / np.where(totals, totals, 1)
+    image = axis.imshow(shares, cmap="Blues", vmin=0, vmax=1)
+    if in_full:
+        for row, column in np.argwhere(counts):
+            share = shares[row, column]
+            text = f"{share:.0%}" if share >= 0.005 else "<1%"
+            axis.text(column, row, text, ha="center", va="center", c="w" if share > 0.5 else "k")
+    else:
+        figure.colorbar(image, shrink=0.5, label="Share of the true class")
+    ticks = range(0, len(classes), math.ceil(len(classes) / MOST_CLASS_NAMES))
+    names = [_shortened(printable(classes[tick])) for tick in ticks]
+    axis.set_xticks(
+        ticks, names, rotation=30 if in_full else 90, ha="right" if in_full else "center"
+    )
+    axis.set_yticks(ticks, names)
     axis.set(xlabel="Predicted", ylabel="True")
     return figure
 
@@ -113,12 +145,17 @@ def _legend_below(axis: Axes, below: Axes) -> None:
     figure.set_figheight(figure.get_figheight() + 0.2 * lines / columns)
 
 
+def _shortened(name: str) -> str:
+    half = LONGEST_CLASS_NAME // 2
+    return name if len(name) <= LONGEST_CLASS_NAME else f"{name[:half]}…{name[-half:]}"
+
+
 def _heading(metric: str) -> str:
     return metric.replace("_", " ").capitalize().replace("f1", "F1").replace("auroc", "AUROC")
 
 
 def _figure(width: float, height: float, title: str, note: str) -> Figure:
     figure = Figure(figsize=(width, height), layout="constrained")
-    figure.suptitle(textwrap.fill(title, int(width * 10)))
-    figure.supxlabel(textwrap.fill(note, int(width * 15)), fontsize=8, color="0.3")
+    figure.suptitle(textwrap.fill(printable(title), int(width * 10)))
+    figure.supxlabel(textwrap.fill(printable(note), int(width * 15)), fontsize=8, color="0.3")
     return figure
