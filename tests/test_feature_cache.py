@@ -40,11 +40,29 @@ def test_content_and_settings_decide_what_is_reused():
     assert windows_computed([noise("a", rate_hz=500)], Mean()) == 20
 
 
-def test_a_damaged_entry_is_computed_again(cache):
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda stored: b"",
+        lambda stored: stored[:-9],
+        lambda stored: stored[:160] + bytes(8) + stored[168:],
+        lambda stored: stored.replace(b"(20, 1)", b"(10, 2)"),
+    ],
+    ids=["empty", "cut", "one value", "shape"],
+)
+def test_a_damaged_entry_is_computed_again(damage, cache):
     windows_computed([noise("a")], Mean())
     (entry,) = cache.iterdir()
-    entry.write_bytes(entry.read_bytes()[:-9])
+    entry.write_bytes(damage(entry.read_bytes()))
     assert windows_computed([noise("a")], Mean()) == 20
+    assert windows_computed([noise("a")], Mean()) == 0
+
+
+def test_an_entry_does_not_pass_for_another(cache):
+    windows_computed([noise("a"), noise("b")], Mean())
+    first, second = cache.iterdir()
+    first.write_bytes(second.read_bytes())
+    assert windows_computed([noise("a"), noise("b")], Mean()) == 20
 
 
 def test_bad_features_are_refused_and_not_cached(cache):

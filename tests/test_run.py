@@ -10,7 +10,6 @@ import pytest
 from support import BIN, FOREST, SMALL, bearinglab, composed, error_of, options, shell, summary
 
 from bearinglab.cli.build import build_part
-from bearinglab.experiments.written_files import WrittenFiles
 from bearinglab.model.folder import load_model
 from bearinglab.tracking.store import open_store
 
@@ -132,15 +131,8 @@ def test_a_reused_folder_loses_the_earlier_runs_files_and_no_others(store):
     assert files_in("out") == files_in("fresh") | own and "model" not in files_in("out")
 
 
-def test_a_list_of_written_files_reaches_nothing_outside_its_folder():
-    Path("mine.csv").touch()
-    WrittenFiles(files=["../mine.csv", str(Path("mine.csv").absolute())]).save(Path("out"))
-    WrittenFiles.read(Path("out")).remove_from(Path("out"))
-    assert Path("mine.csv").exists()
-
-
 @pytest.mark.parametrize(
-    ("content", "expected"), [("[]", "not a run's list"), ('{"format_version": 9}', "Upgrade")]
+    ("content", "expected"), [("[]", "list of written files"), ('{"format_version": 9}', "Upgrade")]
 )
 def test_an_unreadable_list_of_written_files_is_left_alone(content, expected, store):
     Path("written.json").write_text(content)
@@ -169,12 +161,6 @@ def test_a_folder_name_with_a_question_mark_and_a_deleted_experiment(monkeypatch
     bearinglab("run", *SMALL, "output_dir=out")
     assert open_store().client.get_run(summary("out")["run_id"]).info.status == "FINISHED"
     assert [path.name for path in Path("..").iterdir()] == ["why? 100% é"]
-
-
-def test_a_file_of_the_users_is_not_overwritten(store):
-    Path("config.yaml").write_text("mine")
-    assert "would be overwritten" in error_of("run", *SMALL, "output_dir=.")
-    assert Path("config.yaml").read_text() == "mine"
 
 
 @pytest.mark.parametrize("override", ["split=bearing", "dataset=simulated", "protocol=holdout"])

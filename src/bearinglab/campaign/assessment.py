@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -26,6 +26,8 @@ class Method:
     classifier: Any
     strategy: Strategy
     seed: int = 0
+    healthy: str | None = None
+    """The class that is no fault, if it has none of the usual names."""
 
     def learner(self, collection: Collection, classes: list[str]) -> Learner:
         return Learner(
@@ -84,10 +86,14 @@ class Assessment:
 
     def model(self) -> FaultModel:
         collection, classifier = self._collection, self._learner().pool.model
-        model = FaultModel.trained_on(
-            collection.windows, collection.extractor, classifier, collection.features
+        return FaultModel.trained_on(
+            collection.windows,
+            collection.extractor,
+            classifier,
+            collection.features,
+            healthy=self._method.healthy,
+            classes=self.classes,
         )
-        return replace(model, classes=self.classes)
 
     def _learner(self) -> Learner:
         with self._fitting:

@@ -1,5 +1,6 @@
 """What a session leaves beside its log: a manifest, the model's predictions and the model."""
 
+import re
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,14 +10,21 @@ import numpy as np
 import pandas as pd
 
 from bearinglab.campaign.assessment import Assessment
+from bearinglab.campaign.ledger import Ledger
 from bearinglab.campaign.log import LOG_NAME
 from bearinglab.campaign.session import Session
 from bearinglab.datasets.files import manifest_table
 from bearinglab.domain.errors import BearingLabError
+from bearinglab.domain.outputs import Outputs
 from bearinglab.model.folder import DESCRIPTION, PIPELINE, save_model
 from bearinglab.reports.tables import write_csv
 
 MANIFEST, PREDICTIONS, MODEL = "labels.csv", "predictions.csv", "model"
+RECORD = ".exported.json"
+RELEASED_HEADERS = re.compile(
+    r"file,channel,rate_hz,rpm,label,bearing_id,bearing_type,load,note"
+    r'|recording,status,label,note(,predicted,probability(,p_[^,]*|,"p_.*?")+)?'
+)
 
 
 @dataclass(frozen=True)
@@ -36,16 +44,52 @@ class Exported:
 
 
 def require_own_folder(folder: Path, manifest: Path | None) -> None:
-    """An export must replace nothing but an earlier export."""
+    """An export must replace nothing but an earlier, unchanged export from the same log."""
     for path in (folder / name for name in (MANIFEST, PREDICTIONS, MODEL)):
         is_source = manifest is not None and path.resolve() == manifest.resolve()
         if path.exists() and (is_source or not (folder / LOG_NAME).exists()):
             raise BearingLabError(
                 f"An export would overwrite {path}. Move that away, or choose another --work-dir."
             )
+    _outputs(folder).check([MANIFEST, PREDICTIONS, f"{MODEL}/"])
+
+
+def require_current_log(folder: Path, ledger: Ledger) -> None:
+    """A log that was put back from an old backup knows less than the export beside it."""
+    exported = _outputs(folder).record().notes.get("events", 0)
+    if ledger.event_count < exported and (folder / MANIFEST).exists():
+        raise BearingLabError(
+            f"{folder / LOG_NAME} is older than {MANIFEST} beside it, so an export would lose "
+            f"labels. Restore the newer log, or move {MANIFEST} away."
+        )
 
 
 def export(session: Session, folder: Path) -> Exported:
+    """Write the labels, the predictions and, if there can be one, the model."""
+    outputs, events = _outputs(folder), session.ledger.event_count
+    with outputs.writing() as scratch:
+        why_no_model = _write(session, folder, scratch)
+    outputs.note(events=events)
+    if why_no_model:
+        outputs.remove([f"{MODEL}/"])  # an earlier model would not match these labels
+    model = None if why_no_model else folder / MODEL
+    return Exported(folder / MANIFEST, folder / PREDICTIONS, model, why_no_model)
+
+
+def _outputs(folder: Path) -> Outputs:
+    return Outputs(folder, folder / RECORD, "--work-dir", _looks_exported)
+
+
+def _looks_exported(path: Path) -> bool:
+    """Release 0.1.0 kept no record of its exports."""
+    if path.name in (DESCRIPTION, PIPELINE):
+        return True
+    with path.open(encoding="utf-8", errors="replace") as file:
+        return bool(RELEASED_HEADERS.fullmatch(file.readline().rstrip("\n")))
+
+
+def _write(session: Session, folder: Path, scratch: Path) -> str:
+    """Writes to `scratch` what belongs in `folder`. Returns why there is no model, if so."""
     collection = session.collection
     with session.lock:
         assessment, answers = session.assessment(), dict(session.answers)
@@ -55,7 +99,7 @@ def export(session: Session, folder: Path) -> Exported:
         replace(collection.entries[i], label=answers[i], shaft_rpm=infos[i].shaft_rpm)
         for i in labelled
     ]
-    write_csv(manifest_table(entries, folder).assign(note=notes[labelled]), folder / MANIFEST)
+    write_csv(manifest_table(entries, folder).assign(note=notes[labelled]), scratch / MANIFEST)
 
     statuses = [
         "open" if i not in answers else "labelled" if answers[i] else "skipped"
@@ -69,16 +113,14 @@ def export(session: Session, folder: Path) -> Exported:
             "note": notes,
         }
     )
-    exported = Exported(folder / MANIFEST, folder / PREDICTIONS, folder / MODEL)
+    why_no_model = ""
     try:
         table = table.assign(**_predictions(assessment))
-        save_model(assessment.model(), folder / MODEL)
+        save_model(assessment.model(), scratch / MODEL)
     except BearingLabError as error:
-        for name in (DESCRIPTION, PIPELINE):  # an earlier model would not match these labels
-            (folder / MODEL / name).unlink(missing_ok=True)
-        exported = replace(exported, model=None, why_no_model=str(error))
-    write_csv(table, exported.predictions)
-    return exported
+        why_no_model = str(error)
+    write_csv(table, scratch / PREDICTIONS)
+    return why_no_model
 
 
 def _predictions(assessment: Assessment) -> dict[str, np.ndarray]:

@@ -19,6 +19,7 @@ class Ledger:
         self.standing: dict[int | None, Event] = {}
         """The events that have not been undone, by id, oldest first."""
         self._by_recording: dict[str | None, list[Event]] = defaultdict(list)
+        self.event_count = 0
         for event in log.events():
             self._apply(event)
 
@@ -60,6 +61,7 @@ class Ledger:
         self._apply(self._log.append(event))
 
     def _apply(self, event: Event) -> None:
+        self.event_count += 1
         if event.kind == "undo":
             undone = self.standing.pop(event.undoes)
             self._by_recording[undone.digest].remove(undone)

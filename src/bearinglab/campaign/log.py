@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import astuple, dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Literal
 from filelock import FileLock, Timeout
 
 from bearinglab.domain.errors import BearingLabError
+from bearinglab.domain.storage import written_whole
 
 LOG_NAME = "labels.sqlite"
 SCHEMA_VERSION = 1
@@ -65,6 +66,8 @@ class LabelLog:
             folder.mkdir(parents=True, exist_ok=True)
             # The system drops this lock when its process dies, however that happens.
             opened.enter_context(FileLock(f"{self.path}.lock", timeout=0, thread_local=False))
+            if not self.path.exists():
+                self._create()
             self._database = sqlite3.connect(
                 self.path, isolation_level=None, check_same_thread=False
             )
@@ -86,6 +89,11 @@ class LabelLog:
             insert = f"INSERT INTO events ({COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
             return replace(event, id=self._database.execute(insert, astuple(event)).lastrowid)
 
+    def _create(self) -> None:
+        """In one step, so that a log without its table can only be a damaged one."""
+        with written_whole(self.path) as scratch, closing(sqlite3.connect(scratch)) as new:
+            new.executescript(SCHEMA)
+
     def _check_schema(self) -> None:
         (version,) = self._database.execute("PRAGMA user_version").fetchone()
         if version > SCHEMA_VERSION:
@@ -94,7 +102,12 @@ class LabelLog:
                 f"{SCHEMA_VERSION}. Upgrade bearinglab."
             )
         if version == 0:
-            self._database.executescript(SCHEMA)
+            raise sqlite3.DatabaseError("it is empty, or another program's")
+        (page_bytes,) = self._database.execute("PRAGMA page_size").fetchone()
+        if self.path.stat().st_size % page_bytes:  # SQLite would read the rest as zeros
+            raise sqlite3.DatabaseError("it is cut short")
+        if self._database.execute("PRAGMA integrity_check").fetchall() != [("ok",)]:
+            raise sqlite3.DatabaseError("it is damaged")
 
     @contextmanager
     def _errors(self) -> Iterator[None]:
@@ -113,5 +126,6 @@ class LabelLog:
         except sqlite3.DatabaseError as error:
             raise LogError(
                 f"{self.path} is not a readable label log ({error}). "
-                "Restore it from a backup, or move it away to start afresh."
+                "Restore it from a backup, or go on from the last export: give its labels.csv "
+                "as the source, with another --work-dir."
             ) from error

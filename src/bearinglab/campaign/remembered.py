@@ -18,7 +18,7 @@ def recall(folder: Path) -> dict[str, Any]:
         version, options = int(stored["format_version"]), dict(stored["options"])
     except (ValueError, KeyError, TypeError) as error:
         raise BearingLabError(
-            f"{path} is damaged. Delete it and give the options again."
+            f"{path} is damaged, or not bearinglab's. Move it away and give the options again."
         ) from error
     if version > FORMAT_VERSION:
         raise BearingLabError(f"{path} is from a later release. Upgrade bearinglab.")

@@ -24,6 +24,8 @@ def compare(arguments: list[str]) -> None:
     require_number("--target (a fraction)", options.target, high=1.000001)
     with working("Comparing"):
         from bearinglab.experiments import comparison_report
+        from bearinglab.experiments.written_files import COMPARISON_FILES, comparison_outputs
 
-        report = comparison_report.compare(**vars(options))
+        with comparison_outputs(options.output_dir).reserved(COMPARISON_FILES):
+            report = comparison_report.compare(**vars(options))
     print(report)

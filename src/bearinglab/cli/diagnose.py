@@ -3,12 +3,14 @@
 import argparse
 import json
 import sys
+from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 
 from bearinglab.cli.signal_options import add_signal_options, signal_settings
-from bearinglab.domain.diagnosis import THRESHOLD, holds_verdicts
+from bearinglab.domain.diagnosis import THRESHOLD, is_verdict_table
 from bearinglab.domain.errors import BearingLabError
+from bearinglab.domain.outputs import reserved_file
 from bearinglab.domain.progress import working
 
 ERRORS_SHOWN = 3
@@ -18,36 +20,42 @@ IF_FILES_DIFFER = "If files need different options, draft a table with `bearingl
 def diagnose(arguments: list[str]) -> None:
     options = _parser().parse_intermixed_args(arguments)
     settings = signal_settings(options)
-    _protect_recordings(options.csv, options.report)
+    if options.report and options.report.suffix.lower() not in (".html", ".htm"):
+        raise BearingLabError(
+            f"--report would write a page to {options.report}. Give a name in .html."
+        )
     from bearinglab.diagnosis import api, results
 
-    entries = api.find_entries(options.paths, **settings)
-    with working("Judging"):
-        model = api.open_model(options.model) if options.model else None
-        found = api.diagnose_entries(entries, model, options.threshold)
+    with ExitStack() as stack:
+        # In `diagnose --csv *.csv`, the shell makes the first recording the place for the results.
+        if options.csv:
+            csv = stack.enter_context(reserved_file(options.csv, "--csv", is_verdict_table))
+        if options.report:
+            from bearinglab.reports.pages import is_page
 
-    if options.json:
-        print(json.dumps([asdict(each) for each in found], indent=2))
-    elif any(each.verdict for each in found):
-        print(results.as_text(found))
-    if options.csv:
-        results.save_csv(found, options.csv)
-    if options.report:
-        results.save_report(found, entries, options.report)
-        print(f"Report: {options.report}", file=sys.stderr)
+            page = stack.enter_context(reserved_file(options.report, "--report", is_page))
+        entries = api.find_entries(options.paths, **settings)
+        with working("Judging"):
+            model = api.open_model(options.model) if options.model else None
+            found = api.diagnose_entries(entries, model, options.threshold)
+
+        healthy = model.healthy if model else ()
+        if options.json:
+            print(json.dumps([asdict(each) for each in found], indent=2))
+        elif any(each.verdict for each in found):
+            print(results.as_text(found, healthy))
+        if options.csv:
+            with csv.writing() as scratch:
+                results.save_csv(found, scratch / options.csv.name)
+        if options.report:
+            with page.writing() as scratch:
+                results.save_report(found, entries, scratch / options.report.name, healthy)
+            print(f"Report: {options.report}", file=sys.stderr)
     if errors := [each.error for each in found if each.error]:
         if len(found) == 1:
             raise BearingLabError(errors[0])
         count = f"{len(errors)} of {len(found)} recordings could not be judged. {IF_FILES_DIFFER}"
         raise BearingLabError("\n".join([count, *errors[:ERRORS_SHOWN]]))
-
-
-def _protect_recordings(csv: Path | None, report: Path | None) -> None:
-    """In `diagnose --csv *.csv`, the shell makes the first recording the place for the results."""
-    if report and report.suffix.lower() not in (".html", ".htm"):
-        raise BearingLabError(f"--report would write a page to {report}. Give a name in .html.")
-    if csv and csv.is_file() and csv.stat().st_size and not holds_verdicts(csv):
-        raise BearingLabError(f"--csv would overwrite {csv}. Give it a new name.")
 
 
 def _parser() -> argparse.ArgumentParser:

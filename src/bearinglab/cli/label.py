@@ -33,7 +33,7 @@ def label(arguments: list[str]) -> None:
 
 def _label(options: argparse.Namespace, started: Callable[[], None]) -> None:
     from bearinglab.campaign.collection import collect
-    from bearinglab.campaign.export import export, require_own_folder
+    from bearinglab.campaign.export import export, require_current_log, require_own_folder
     from bearinglab.campaign.ledger import Ledger, class_name
     from bearinglab.campaign.log import LabelLog
     from bearinglab.campaign.remembered import FILE_NAME, recall, remember
@@ -41,9 +41,12 @@ def _label(options: argparse.Namespace, started: Callable[[], None]) -> None:
     from bearinglab.campaign.tracker import tracked_session
     from bearinglab.cli.label_settings import LabelSettings
     from bearinglab.datasets.files import Files
+    from bearinglab.domain.health import require_healthy
+    from bearinglab.domain.process import tie_workers_to_this_process
     from bearinglab.web.app import create_app
     from bearinglab.web.server import listen, serve, server_for, url_of
 
+    tie_workers_to_this_process()
     classes = [class_name(name) for name in options.classes.split(",") if name.strip()]
     source = Files(options.source).path
     beside = source if source.is_dir() else source.parent
@@ -60,9 +63,12 @@ def _label(options: argparse.Namespace, started: Callable[[], None]) -> None:
     require_own_folder(folder, files.manifest)
     with ExitStack() as stack:
         ledger = Ledger(stack.enter_context(closing(LabelLog(folder))))
+        require_current_log(folder, ledger)
         listener = None if options.export else stack.enter_context(listen(options.port))
         collection = collect(entries, settings.recipe, ledger.digests())
-        session = Session(collection, settings.method, ledger, classes)
+        method = replace(settings.method, healthy=options.healthy)
+        session = Session(collection, method, ledger, classes)
+        require_healthy("--healthy", options.healthy, session.classes)
         remember(folder, worth_keeping(options))
         notices += files.unlisted_notices()
         notices += _notices(session, from_folders=files.manifest is None)
@@ -122,6 +128,9 @@ def _parser() -> argparse.ArgumentParser:
         default="",
         metavar="A,B",
         help="default: the source's labels, or healthy,inner,outer,ball",
+    )
+    parser.add_argument(
+        "--healthy", metavar="CLASS", help="the class that is no fault, if its name is unusual"
     )
     parser.add_argument(
         "--ignore-labels",

@@ -7,7 +7,7 @@ from typing import Any
 from bearinglab.domain.errors import BearingLabError
 
 SIGNAL_OPTIONS = ("rate", "rpm", "bearing", "orders", "channel")
-FLAGS = (*SIGNAL_OPTIONS, "ignore_labels")
+FLAGS = (*SIGNAL_OPTIONS, "ignore_labels", "healthy")
 SHAPING_THE_RESULT = ("features", "classifier", "strategy", "window", "seed")
 # A work folder may come from someone else, so nothing in it may name code to run: no _target_,
 # nested mapping, interpolation or path of a config.

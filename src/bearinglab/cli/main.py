@@ -8,7 +8,9 @@ import sys
 from importlib import import_module
 
 from bearinglab.cli.interrupts import interrupts_unmasked, stop_on_signals
+from bearinglab.cli.terminal import plain_output
 from bearinglab.domain.errors import BearingLabError
+from bearinglab.domain.text import printable
 
 # Each command is a function that takes the remaining arguments.
 COMMANDS = {
@@ -42,7 +44,7 @@ def main() -> None:
     atexit.register(gc.freeze)
     stop_on_signals()
     try:
-        with interrupts_unmasked():
+        with interrupts_unmasked(), plain_output():
             getattr(import_module(f"bearinglab.cli.{module}"), function)(sys.argv[2:])
         sys.stdout.flush()
     except BrokenPipeError:
@@ -50,10 +52,11 @@ def main() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(141)
     except BearingLabError as error:
-        sys.exit(f"Error: {error}")
+        sys.exit(printable(f"Error: {error}"))
     except OSError as error:
         cause = f"{error.filename}: {error.strerror}" if error.filename else error
-        sys.exit(f"Error: {cause}. Check the path, its permissions and the free disk space.")
+        remedy = "Check the path, its permissions and the free disk space."
+        sys.exit(printable(f"Error: {cause}. {remedy}"))
     except KeyboardInterrupt:
         print("Stopped.", file=sys.stderr)
         sys.exit(130)

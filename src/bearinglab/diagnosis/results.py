@@ -8,19 +8,20 @@ from typing import Any
 
 from bearinglab.datasets.files import Entry
 from bearinglab.diagnosis.by_lines import weigh_lines
-from bearinglab.domain.bearing import HEALTHY_NAMES
 from bearinglab.domain.diagnosis import NO_FAULT, UNCERTAIN, Diagnosis
 from bearinglab.domain.progress import progress
+from bearinglab.domain.text import encodable
 from bearinglab.reports.tables import text_table, write_csv
 
 MAX_FIGURES, MAX_NAMED = 40, 20
 
 
-def as_text(results: Sequence[Diagnosis]) -> str:
+def as_text(results: Sequence[Diagnosis], healthy: Sequence[str] = ()) -> str:
+    """`healthy` are the model's classes that are no fault."""
     table = text_table(*_cells(results))
     if len(results) == 1:
         return table
-    faults = _faults(results) if len(results) > MAX_NAMED else []
+    faults = _faults(results, healthy) if len(results) > MAX_NAMED else []
     return "\n".join([table, "", *faults, _tally(results)])
 
 
@@ -30,17 +31,20 @@ def save_csv(results: Sequence[Diagnosis], path: Path) -> None:
     rows = [
         asdict(each)
         | {"ranking": " > ".join(each.ranking), "flags": "; ".join(each.flags)}
+        | {"file": encodable(each.file), "error": each.error and encodable(each.error)}
         | {f"score_{name}": score for name, score in sorted(each.scores.items())}
         for each in results
     ]
     write_csv(pd.DataFrame(rows).drop(columns="scores"), path)
 
 
-def save_report(results: Sequence[Diagnosis], entries: Sequence[Entry], path: Path) -> None:
+def save_report(
+    results: Sequence[Diagnosis], entries: Sequence[Entry], path: Path, healthy: Sequence[str] = ()
+) -> None:
     from bearinglab.reports.pages import write_page
 
     judged = [pair for pair in zip(results, entries, strict=True) if pair[0].verdict]
-    shown = sorted(judged, key=lambda pair: _urgency(pair[0]), reverse=True)[:MAX_FIGURES]
+    shown = sorted(judged, key=lambda pair: _urgency(pair[0], healthy), reverse=True)[:MAX_FIGURES]
     rest = sorted(results, key=lambda each: bool(each.verdict))  # errors first
     drawn = {id(result) for result, _ in shown}
     header, rows = _cells([r for r, _ in shown] + [r for r in rest if id(r) not in drawn])
@@ -75,20 +79,20 @@ def _section(result: Diagnosis, entry: Entry) -> dict[str, Any]:
     return {"result": result, "facts": ", ".join(facts), "figure": signal_figure(views)}
 
 
-def _urgency(result: Diagnosis) -> tuple[bool, bool, float]:
-    is_sound = _is_sound(result)
+def _urgency(result: Diagnosis, healthy: Sequence[str]) -> tuple[bool, bool, float]:
+    is_sound = _is_sound(result, healthy)
     return not is_sound, result.verdict != UNCERTAIN, max(result.scores.values())
 
 
-def _is_sound(result: Diagnosis) -> bool:
-    return str(result.verdict).lower() in (NO_FAULT, *HEALTHY_NAMES)
+def _is_sound(result: Diagnosis, healthy: Sequence[str]) -> bool:
+    return result.verdict in (NO_FAULT, *healthy)
 
 
-def _faults(results: Sequence[Diagnosis]) -> list[str]:
+def _faults(results: Sequence[Diagnosis], healthy: Sequence[str]) -> list[str]:
     """Under a table too long to take in, the files that need a look."""
     files = defaultdict(list)
     for each in results:
-        if each.verdict and not _is_sound(each):
+        if each.verdict and not _is_sound(each, healthy):
             files[each.verdict].append(each.file)
     return [
         f"{verdict}: {', '.join(names[:MAX_NAMED])}{', …' if names[MAX_NAMED:] else ''}"

@@ -1,10 +1,15 @@
 """What is said about one recording."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
 NO_FAULT, UNCERTAIN = "none", "uncertain"
 THRESHOLD = 0.5
+VERDICT_HEADER = re.compile(
+    r"file,verdict,ranking,reason,probability,agreement,flags,error"
+    r'(,score_[^,]*|,"score_(?:[^"]|"")*")*'
+)
 
 
 def holds_verdicts(csv: Path) -> bool:
@@ -12,6 +17,14 @@ def holds_verdicts(csv: Path) -> bool:
     header = b"file,verdict,ranking,"
     with csv.open("rb") as file:
         return file.read(len(header)) == header
+
+
+def is_verdict_table(csv: Path) -> bool:
+    """True if `csv` has just the columns that `diagnose --csv` writes."""
+    if not holds_verdicts(csv):
+        return False
+    with csv.open(encoding="utf-8", errors="replace") as file:
+        return bool(VERDICT_HEADER.fullmatch(file.readline().rstrip("\n")))
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,8 @@ from typing import Any
 
 from tqdm import tqdm
 
+from bearinglab.domain.text import printable
+
 
 def progress(
     description: str, unit: str, items: Iterable[Any] | None = None, total: int | None = None
@@ -19,6 +21,7 @@ def progress(
         unit=f" {unit}",
         total=total,
         leave=False,
+        file=_unescaped(sys.stderr),
         mininterval=0.1 if sys.stderr.isatty() else 5,
         disable=bool(os.environ.get("BEARINGLAB_QUIET")),
     )
@@ -36,7 +39,8 @@ def working(description: str) -> Iterator[None]:
         while not done.wait(0.5):
             clock.refresh()
 
-    with tqdm(desc=description, bar_format="{desc} {elapsed}", leave=False) as clock:
+    terminal = _unescaped(sys.stderr)
+    with tqdm(desc=description, bar_format="{desc} {elapsed}", leave=False, file=terminal) as clock:
         ticking = threading.Thread(target=tick, daemon=True)
         ticking.start()
         try:
@@ -49,4 +53,9 @@ def working(description: str) -> Iterator[None]:
 def print_over_clock(text: str) -> None:
     """For a sweep's jobs, whose clock runs in another process."""
     erase = "\r\x1b[K" if sys.stdout.isatty() else ""
-    print(f"{erase}{text}\n", flush=True)
+    print(f"{erase}{printable(text)}\n", file=_unescaped(sys.stdout), flush=True)
+
+
+def _unescaped(stream: Any) -> Any:
+    """The command line spells out control characters, but bars need theirs to work."""
+    return getattr(stream, "unescaped", stream)

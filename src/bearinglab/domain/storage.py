@@ -9,6 +9,8 @@ from pathlib import Path
 
 import platformdirs
 
+from bearinglab.domain.text import encodable
+
 
 def cache_dir(part: str) -> Path:
     root = os.environ.get("BEARINGLAB_CACHE") or platformdirs.user_cache_dir("bearinglab")
@@ -34,7 +36,7 @@ def written_whole(path: Path) -> Iterator[Path]:
 
 def write_text(path: Path, text: str) -> None:
     with written_whole(path) as scratch:
-        scratch.write_text(text, encoding="utf-8")
+        scratch.write_text(encodable(text), encoding="utf-8")
 
 
 def file_sha256(path: Path) -> str:

@@ -10,6 +10,7 @@ from bearinglab.datasets.manifest import named_apart
 from bearinglab.datasets.readers import ChannelInfo, list_channels
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.progress import progress
+from bearinglab.domain.text import encodable
 from bearinglab.experiments.manifest_findings import Findings
 from bearinglab.reports.tables import write_csv
 
@@ -33,7 +34,7 @@ def draft_manifest(files: Files, output: str | None) -> str:
         raise BearingLabError("\n  ".join([heading, *findings.problems]))
     table = manifest_table([each.entry for each in findings.found], target.parent)
     table["seconds"] = [each.seconds for each in findings.found]
-    table["note"] = ["; ".join(each.doubts) for each in findings.found]
+    table["note"] = [encodable("; ".join(each.doubts)) for each in findings.found]
     _require_new(target)  # reading may have taken minutes
     write_csv(table, target)
     return f"{findings.report('Left out')}\n\nWrote {target}."

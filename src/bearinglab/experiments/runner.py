@@ -1,7 +1,7 @@
 """Run one experiment and keep its record, in `output_dir` and in MLflow."""
 
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,10 +10,15 @@ from threadpoolctl import threadpool_limits
 
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.experiments.definition import Experiment, Job, Outcome
-from bearinglab.experiments.output import start_folder, write_results
+from bearinglab.experiments.output import (
+    RUN_FILES,
+    is_whole,
+    reserved_folder,
+    start_folder,
+    write_results,
+)
 from bearinglab.experiments.provenance import Provenance
-from bearinglab.experiments.written_files import claim
-from bearinglab.model.folder import DESCRIPTION, PIPELINE, save_model
+from bearinglab.experiments.written_files import run_outputs
 from bearinglab.tracking.registry import download_model
 from bearinglab.tracking.run import TrackedRun, tracked_run
 from bearinglab.tracking.search import download, reuse_finished
@@ -22,28 +27,46 @@ from bearinglab.tracking.store import Store, TrackingError, open_store
 
 def run_job(job: Job, provenance: Provenance) -> str:
     """Returns the report for the terminal."""
-    experiment, store = job.experiment, open_store()
+    experiment = job.experiment
     fingerprint = provenance.fingerprint(job.survey.digest)
-    if experiment.skip_finished and (done := reuse_finished(store, fingerprint, provenance.sweep)):
-        _restore(store, done, experiment, provenance)
-        return f"{experiment.name}: skipped, as run {done} had the same config, code and data."
-    # The job's own threads fill the cores; BLAS threads on top would only fight them.
-    with (
-        threadpool_limits(1),
-        recorded(store, job, provenance, {"fingerprint": fingerprint}) as run,
-    ):
-        outcome = experiment.protocol.run(job, run.log_steps)
-        keep(job, outcome, run)
+    with reserved_folder(experiment.output_dir):
+        store = open_store()
+        if experiment.skip_finished and (
+            done := _reuse(store, fingerprint, experiment, provenance)
+        ):
+            return f"{experiment.name}: skipped, as run {done} had the same config, code and data."
+        config = start_folder(experiment.output_dir, provenance)
+        # The job's own threads fill the cores; BLAS threads on top would only fight them.
+        with (
+            threadpool_limits(1),
+            _tracked(store, job, provenance, {"fingerprint": fingerprint}, config) as run,
+        ):
+            outcome = experiment.protocol.run(job, run.log_steps)
+            keep(job, outcome, run)
     return report(job, outcome, run.id)
 
 
 @contextmanager
 def recorded(
-    store: Store, job: Job, provenance: Provenance, tags: Mapping[str, str]
+    store: Store,
+    job: Job,
+    provenance: Provenance,
+    tags: Mapping[str, str],
+    names: Iterable[str] = RUN_FILES,
+) -> Iterator[TrackedRun]:
+    """An MLflow run, with `output_dir` locked and cleared for the files in `names`."""
+    with reserved_folder(job.experiment.output_dir, names):
+        config = start_folder(job.experiment.output_dir, provenance, names)
+        with _tracked(store, job, provenance, tags, config) as run:
+            yield run
+
+
+@contextmanager
+def _tracked(
+    store: Store, job: Job, provenance: Provenance, tags: Mapping[str, str], config: Path
 ) -> Iterator[TrackedRun]:
     """An MLflow run that carries the job's settings, data and leakage."""
     folder = job.experiment.output_dir
-    config = start_folder(folder, provenance)
     data_tags = {
         "dataset_digest": job.survey.digest,
         "leakage": job.leakage.level,
@@ -63,13 +86,13 @@ def recorded(
         raise TrackingError(f"{error} The results are safe in {folder}.") from error
 
 
-def keep(job: Job, outcome: Outcome, run: TrackedRun) -> None:
+def keep(
+    job: Job, outcome: Outcome, run: TrackedRun, texts: Mapping[str, str] | None = None
+) -> None:
     """Local files come first, so that a failing store cannot cost the results."""
     folder = job.experiment.output_dir
-    paths = write_results(job, outcome, run.id, run.latest)
+    paths = write_results(job, outcome, run.id, run.latest, texts or {})
     if outcome.model:
-        claim(folder, f"model/{DESCRIPTION}", f"model/{PIPELINE}")
-        save_model(outcome.model, folder / "model")
         run.log_model(folder / "model")
     for path in paths:
         run.log_file(path)
@@ -108,12 +131,20 @@ def _params(provenance: Provenance) -> Mapping[str, object]:
     )
 
 
-def _restore(store: Store, run_id: str, experiment: Experiment, provenance: Provenance) -> None:
-    with TemporaryDirectory() as scratch:
-        files = download(store, run_id, Path(scratch, "files"))
+def _reuse(
+    store: Store, fingerprint: str, experiment: Experiment, provenance: Provenance
+) -> str | None:
+    """Fill `output_dir` from a finished run, if the store still has all its files."""
+    if not (run_id := reuse_finished(store, fingerprint, None)):
+        return None
+    with TemporaryDirectory() as downloads:
+        files = download(store, run_id, Path(downloads, "files"))
         with suppress(BearingLabError):  # some runs have no model
-            shutil.copytree(download_model(store, run_id, Path(scratch)), files / "model")
+            shutil.copytree(download_model(store, run_id, Path(downloads)), files / "model")
+        if not is_whole(files):
+            return None
         start_folder(experiment.output_dir, provenance)
-        names = [path.relative_to(files).as_posix() for path in files.rglob("*") if path.is_file()]
-        claim(experiment.output_dir, *names)
-        shutil.copytree(files, experiment.output_dir, dirs_exist_ok=True)
+        with run_outputs(experiment.output_dir).writing() as scratch:
+            shutil.copytree(files, scratch, dirs_exist_ok=True)
+    reuse_finished(store, fingerprint, provenance.sweep)  # only now does it count for the sweep
+    return run_id

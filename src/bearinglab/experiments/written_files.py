@@ -1,52 +1,72 @@
-"""The list of what a run wrote to its folder, so that the next run there can clear it."""
+"""Which files in a folder are a run's or a comparison's."""
 
 import json
-import time
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
-from bearinglab.domain.errors import BearingLabError
-from bearinglab.domain.storage import write_text
+from bearinglab.domain.outputs import Outputs, Record, starts_with
 
-NAME, VERSION = "written.json", 1
+RECORD = "written.json"
+CONFIG_HEADER = "# Resolved by bearinglab\n"
+TUNED, TUNED_HEADER = "conf/experiment/tuned.yaml", "# @package _global_\ndefaults:\n"
+COMPARISON_FILES = ("comparison.csv", "comparison.html")
+# DVC restores these beside summary.json, and without the record.
+RESTORED_BY_DVC = (
+    *("summary.json", "metrics.json", "curves.csv", "mean_curves.csv", "scores.csv"),
+    *("model/model.json", "model/pipeline.skops"),
+)
 
 
-@dataclass
+@dataclass(frozen=True)
 class WrittenFiles:
-    sweep: str | None = None
-    started: float = field(default_factory=time.time)
-    files: list[str] = field(default_factory=list)
-    format_version: int = VERSION
+    """Which sweep last wrote to a folder, and when."""
+
+    sweep: str | None
+    started: float
 
     @classmethod
     def read(cls, folder: Path) -> "WrittenFiles":
-        path = folder / NAME
-        try:
-            content = json.loads(path.read_bytes())
-            if content["format_version"] <= VERSION:
-                return cls(**content)
-        except FileNotFoundError:
-            return cls(started=0)
-        except (ValueError, KeyError, TypeError) as error:
-            raise BearingLabError(
-                f"{path} is not a run's list of files. Move it away, or use another folder."
-            ) from error
-        raise BearingLabError(f"{folder} is from a later release. Upgrade bearinglab.")
-
-    def save(self, folder: Path) -> None:
-        write_text(folder / NAME, json.dumps(asdict(self), indent=2) + "\n")
-
-    def remove_from(self, folder: Path) -> None:
-        for name in self.files:
-            path = folder / name
-            if path.parent.resolve().is_relative_to(folder.resolve()) and path.is_file():
-                path.unlink()
-                if path.parent != folder and not any(path.parent.iterdir()):
-                    path.parent.rmdir()
+        """No sweep, at time 0, for a folder without a record."""
+        notes = Record.read(folder / RECORD).notes
+        return cls(notes.get("sweep"), notes.get("started", 0))
 
 
-def claim(folder: Path, *names: str) -> None:
-    """Call this before writing them, so that the list is whole even if the run is killed."""
-    written = WrittenFiles.read(folder)
-    written.files = sorted({*written.files, *names})
-    written.save(folder)
+def run_outputs(folder: Path) -> Outputs:
+    """The files of `run` and `tune` in `folder`."""
+
+    def looks_ours(path: Path) -> bool:
+        name = path.relative_to(folder).as_posix()
+        if name == "config.yaml":
+            return starts_with(path, CONFIG_HEADER)
+        if name.startswith("conf/"):  # release 0.1.0 left a search's configs off the record
+            tuned = folder / TUNED
+            is_unlisted = tuned.is_file() and TUNED not in Record.read(folder / RECORD).files
+            return is_unlisted and starts_with(tuned, TUNED_HEADER) and _ran_here(folder)
+        return name in RESTORED_BY_DVC and _is_summary(folder / "summary.json")
+
+    return Outputs(folder, folder / RECORD, "output_dir", looks_ours)
+
+
+def comparison_outputs(folder: Path) -> Outputs:
+    """The files of `compare` in `folder`."""
+
+    def looks_ours(path: Path) -> bool:
+        if path.suffix == ".html":
+            from bearinglab.reports.pages import is_page
+
+            return is_page(path)
+        header = path.read_bytes().partition(b"\n")[0]
+        return header.startswith(b"group,rank,name,") and header.endswith(b",run_id")
+
+    return Outputs(folder, folder / ".comparison.json", "--output-dir", looks_ours)
+
+
+def _ran_here(folder: Path) -> bool:
+    return (folder / RECORD).exists() or _is_summary(folder / "summary.json")
+
+
+def _is_summary(path: Path) -> bool:
+    try:
+        return {"format_version", "run_id", "split_digest"} <= set(json.loads(path.read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return False

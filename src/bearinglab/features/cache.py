@@ -1,6 +1,8 @@
 """Feature rows on disk, keyed by everything that decides them."""
 
+import hashlib
 import inspect
+import io
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,6 +11,8 @@ import numpy as np
 from bearinglab.domain.own_code import PACKAGE, source_files
 from bearinglab.domain.storage import cache_dir, digest_of, file_sha256, written_whole
 from bearinglab.features.base import Extractor
+
+CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
 class FeatureCache:
@@ -32,16 +36,28 @@ class FeatureCache:
         return self._folder / f"{digest_of(self._identity, inputs)}.npy"
 
     def load(self, path: Path) -> np.ndarray | None:
+        """None unless the file holds just what `save` wrote under that name."""
         if self._enabled:
-            with suppress(OSError, ValueError, EOFError):
-                return np.asarray(np.load(path))
+            with suppress(OSError):
+                stored = path.read_bytes()
+                array, checksum = stored[:-CHECKSUM_BYTES], stored[-CHECKSUM_BYTES:]
+                if checksum == _checksum(path, array):
+                    return np.asarray(np.load(io.BytesIO(array)))
         return None
 
     def save(self, path: Path, rows: np.ndarray) -> None:
+        """The file is the array in NumPy's format, then a checksum."""
         if self._enabled:
+            np.save(buffer := io.BytesIO(), rows)
+            array = buffer.getvalue()
             # A full or read-only cache must not cost the run its results.
             with suppress(OSError), written_whole(path) as scratch:
-                np.save(scratch, rows)
+                scratch.write_bytes(array + _checksum(path, array))
+
+
+def _checksum(path: Path, array: bytes) -> bytes:
+    # With the name in it, another entry's sound file does not pass for this one.
+    return hashlib.sha256(path.name.encode() + array).digest()
 
 
 def _describe(value: object, sources: set[Path]) -> object:

@@ -9,6 +9,16 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from bearinglab.domain.storage import write_text
 
+# Release 0.1.0's pages have no other mark of their maker.
+PAGE_MARK = b"max-width: 1250px; margin: 2rem auto; padding: 0 1rem; }"
+HEAD_BYTES = 2048
+
+
+def is_page(path: Path) -> bool:
+    """Whether the file begins like a page from `write_page`."""
+    with path.open("rb") as file:
+        return PAGE_MARK in file.read(HEAD_BYTES)
+
 
 def write_page(template: str, path: Path, **values: Any) -> None:
     pages = Environment(

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bearinglab.domain.storage import written_whole
+from bearinglab.domain.text import printable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -13,10 +14,14 @@ FORMULA_START = r"^(?=[=+\-@\t\r])"
 
 
 def text_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
-    cells = [list(header), *([f"{cell}" for cell in row] for row in rows)]
+    cells = [[_on_one_line(cell) for cell in row] for row in (header, *rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     cells.insert(1, ["-" * width for width in widths])
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+
+
+def _on_one_line(cell: object) -> str:
+    return printable(f"{cell}").replace("\n", r"\n").replace("\t", r"\t")
 
 
 def write_csv(table: "pd.DataFrame", path: Path) -> None:

@@ -14,6 +14,7 @@ from pydantic_core import to_json
 from bearinglab.campaign.log import LogError
 from bearinglab.campaign.session import Conflict, Session
 from bearinglab.domain.errors import BearingLabError
+from bearinglab.domain.text import encodable
 from bearinglab.web import state
 from bearinglab.web.guard import Guard
 from bearinglab.web.signals import Signals
@@ -54,7 +55,8 @@ def create_app(
 
     @app.get("/api/state")
     def current() -> Response:
-        return _json(state.state(session) | {"title": title, "notices": notices()})
+        texts = {"title": encodable(title), "notices": list(map(encodable, notices()))}
+        return _json(state.state(session) | texts)
 
     @app.get("/api/doubts")
     def doubts() -> Response:
@@ -114,7 +116,7 @@ def create_app(
 
     @app.post("/api/export")
     def export_files() -> Response:
-        return _json(export())
+        return _json({name: encodable(line) for name, line in export().items()})
 
     return app
 
@@ -130,4 +132,4 @@ def _refuse(_: Request, error: Exception) -> Response:
         message = " ".join(f"{each['loc'][-1]}: {each['msg']}." for each in error.errors())
     elif isinstance(error, OSError):
         message = f"{error}. Check the permissions and the free disk space."
-    return JSONResponse({"error": message}, STATUS.get(type(error), 400))
+    return JSONResponse({"error": encodable(message)}, STATUS.get(type(error), 400))
