@@ -2,6 +2,8 @@
 #
 # DVC does not compose Hydra configs. The `resolve` stages do, and later stages depend on their
 # output, so an edit in conf/ reruns only the stages whose resolved config changed.
+# `--config-path conf` makes a stage read the conf/ beside this file and not the installed one,
+# which differ under `dvc exp run --temp` or `--queue`.
 stages:
   verify:
     # By now DVC has re-pinned any altered data without a word. Refuse it and put the pin back.
@@ -12,15 +14,17 @@ stages:
     foreach:
       al_forest: run experiment=al_forest
       naive_bayes: run experiment=naive_bayes
-      tune: tune experiment=al_forest
+      tune: tune experiment=al_forest split=time
     do:
-      cmd: bearinglab ${item} --cfg job --resolve > results/${key}.yaml
+      cmd: bearinglab ${item} --config-path conf --cfg job --resolve > results/${key}.yaml
       deps: [conf]
       outs:
         - results/${key}.yaml: {cache: false}
 
   features_al_forest:
-    cmd: bearinglab features experiment=al_forest feature_cache=results/features/al_forest
+    cmd: >-
+      bearinglab features --config-path conf experiment=al_forest
+      feature_cache=results/features/al_forest
     deps: [data, src/bearinglab]
     params:
       - results/al_forest.yaml: [dataset, window, features]
@@ -28,7 +32,9 @@ stages:
       - results/features/al_forest
 
   features_naive_bayes:
-    cmd: bearinglab features experiment=naive_bayes feature_cache=results/features/naive_bayes
+    cmd: >-
+      bearinglab features --config-path conf experiment=naive_bayes
+      feature_cache=results/features/naive_bayes
     deps: [data, src/bearinglab]
     params:
       - results/naive_bayes.yaml: [dataset, window, features, protocol.rivals]
@@ -36,8 +42,9 @@ stages:
       - results/features/naive_bayes
 
   tune:
+    # The paper's random windows overlap, so under its split tuning would see the test samples.
     cmd: >-
-      bearinglab tune experiment=al_forest seed=${seed}
+      bearinglab tune --config-path conf experiment=al_forest split=time seed=${seed}
       search.trials=${tuning.trials} search.tolerance=${tuning.tolerance}
       search.metric=confident_accuracy search.storage=results/tune/optuna.db
       feature_cache=results/features/al_forest output_dir=results/tune
@@ -51,7 +58,7 @@ stages:
 
   al_forest:
     cmd: >-
-      bearinglab run experiment=al_forest seed=${seed} repeats=${repeats}
+      bearinglab run --config-path conf experiment=al_forest seed=${seed} repeats=${repeats}
       feature_cache=results/features/al_forest output_dir=results/al_forest
     deps: [data, src/bearinglab, results/al_forest.yaml, results/features/al_forest]
     outs:
@@ -64,12 +71,12 @@ stages:
 
   al_forest_tuned:
     cmd: >-
-      bearinglab run experiment=tuned repeats=${repeats} --config-dir results/tune/conf
+      bearinglab run --config-path conf experiment=tuned repeats=${repeats} --config-dir results/tune/conf
       feature_cache=results/features/al_forest output_dir=results/al_forest_tuned
     deps:
       - data
       - src/bearinglab
-      - results/al_forest.yaml
+      - results/tune.yaml
       - results/features/al_forest
       - results/tune/conf/experiment/tuned.yaml
     outs:
@@ -80,7 +87,7 @@ stages:
 
   naive_bayes:
     cmd: >-
-      bearinglab run experiment=naive_bayes seed=${seed}
+      bearinglab run --config-path conf experiment=naive_bayes seed=${seed}
       feature_cache=results/features/naive_bayes output_dir=results/naive_bayes
     deps: [data, src/bearinglab, results/naive_bayes.yaml, results/features/naive_bayes]
     outs:

@@ -55,7 +55,10 @@ def test_the_pipeline_from_a_fresh_clone(clone, tmp_path_factory):
     commit()
 
     edit = "conf/classifier/count_nb.yaml:n_bins=2"
-    rerun = {stage for stage in stages_run("exp", "run", "-S", edit) if "resolve" not in stage}
+    # In its temporary folder, the installed conf/ is no longer the experiment's.
+    ran = stages_run("exp", "run", "--temp", "--name", "coarse", "-S", edit)
+    shell("dvc", "exp", "apply", "coarse")
+    rerun = {stage for stage in ran if "resolve" not in stage}
     assert rerun == {"features_naive_bayes", "naive_bayes", "compare"}
     changed = json.loads(shell("dvc", "metrics", "diff", "--json").stdout)
     assert changed["results/naive_bayes/metrics.json"]["count_nb/accuracy"]["diff"] < 0
@@ -73,6 +76,18 @@ def test_the_pipeline_from_a_fresh_clone(clone, tmp_path_factory):
     refused = shell("dvc", "repro", check=False)
     assert refused.returncode and "270.mat is truncated or altered" in refused.stderr
     assert Path("data.dvc").read_text() == pin
+
+
+def test_every_stage_reads_the_configs_beside_it():
+    shutil.copytree(ROOT / "conf", "conf")
+    forest = Path("conf/classifier/forest.yaml")
+    forest.write_text(forest.read_text().replace("max_depth: null", "max_depth: 1"))
+    stages = yaml.safe_load((ROOT / "dvc.yaml").read_text())["stages"].values()
+    commands = [stage.get("do", stage)["cmd"] for stage in stages]
+    composing = [each for each in commands if each.split()[1] not in ("fetch", "compare")]
+    assert len(composing) == 7 and all("--config-path conf " in each for each in composing)
+    printed = bearinglab("run", "--config-path", "conf", "experiment=al_forest", "--cfg", "job")
+    assert yaml.safe_load(printed)["classifier"]["max_depth"] == 1
 
 
 def test_fetch_refuses_a_stray_file():

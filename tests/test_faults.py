@@ -2,6 +2,7 @@ import contextlib
 import os
 import signal
 import sqlite3
+import time
 from pathlib import Path
 
 import psutil
@@ -42,6 +43,17 @@ def rows(database, table):
     return 0
 
 
+def assert_ended(processes):
+    def is_alive(process):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            return process.status() != psutil.STATUS_ZOMBIE
+
+    deadline = time.monotonic() + 60
+    while alive := list(filter(is_alive, processes)):
+        assert time.monotonic() < deadline, alive
+        time.sleep(0.05)
+
+
 PHASES = {
     "store creation": (LONG, lambda: list(Path().glob(".partial-*.db"))),
     "feature caching": (
@@ -63,8 +75,10 @@ def test_an_interrupted_command_leaves_a_usable_project(phase, stop, request):
     command, has_begun = PHASES[phase]
     with started("bearinglab", *command) as process:
         wait_until(has_begun, process)
+        workers = psutil.Process(process.pid).children(recursive=True)
         process.send_signal(stop)
         assert process.wait() != 0
+        assert_ended(workers)
         assert "Traceback" not in process.log.read_text()
 
     runs = all_runs()
@@ -80,6 +94,35 @@ def test_an_interrupted_command_leaves_a_usable_project(phase, stop, request):
         assert f"of {total} trials" in bearinglab(*TUNE, f"search.trials={total}")
     else:
         assert "MLflow run" in bearinglab("run", *SMALL, "feature_cache=cache")
+
+
+def test_ctrl_c_on_a_sweep_leaves_no_run_running(store):
+    with started("bearinglab", *LONG, "-m", "hydra.launcher.n_jobs=2") as sweep:
+        wait_until(lambda: rows("mlflow.db", "params"), sweep)
+        workers = psutil.Process(sweep.pid).children(recursive=True)
+        os.killpg(sweep.pid, signal.SIGINT)
+        assert sweep.wait() == 130
+        assert_ended(workers)
+    # Opening the store again would itself end an abandoned run.
+    assert [run.info.status for run in store.client.search_runs([store.experiment_id])] == [
+        "KILLED"
+    ]
+
+
+def test_workers_end_with_a_killed_parent():
+    script = """
+import time, joblib
+from bearinglab.domain.process import tie_workers_to_this_process
+tie_workers_to_this_process()
+job = lambda: (print("begun", flush=True), time.sleep(600))
+joblib.Parallel(2, backend="loky")([joblib.delayed(job)()])  # one worker stays idle
+"""
+    with started("python", "-c", script) as parent:
+        wait_until(lambda: "begun" in parent.log.read_text(), parent)
+        workers = psutil.Process(parent.pid).children(recursive=True)
+        parent.kill()
+        assert len(workers) >= 2
+        assert_ended(workers)
 
 
 @pytest.mark.parametrize("stalls", [[], [0.2]], ids=["idle", "busy"])

@@ -63,6 +63,12 @@ def test_only_jobs_with_the_same_config_and_data_are_skipped(store):
     assert "latest are: 2" in error_of("compare", "--sweep", "nothing")
 
 
+def test_hydras_chdir_does_not_scatter_the_stores(store):
+    bearinglab("multirun", *SMALL, IN_PROCESS, "hydra.job.chdir=true", "output_dir=out")
+    assert list(Path().rglob("mlflow.db")) == [Path("mlflow.db")]
+    assert [run.info.run_id for run in all_runs()] == [summary("out/0")["run_id"]]
+
+
 def test_a_job_that_cannot_be_composed_is_named():
     message = error_of("multirun", "classifier=forest,svm", "classifier.n_estimators=5")
     assert "the one with classifier=svm:" in message and "n_estimators" in message

@@ -5,9 +5,9 @@ import secrets
 import sys
 import time
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor
-from contextlib import nullcontext, suppress
+from contextlib import chdir, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 import hydra
@@ -25,6 +25,7 @@ from omegaconf.errors import OmegaConfBaseException
 from bearinglab.cli.interrupts import stop_on_signals
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.own_code import PACKAGE
+from bearinglab.domain.process import tie_workers_to_this_process
 from bearinglab.domain.progress import working
 from bearinglab.domain.urls import refuse_password
 
@@ -44,7 +45,8 @@ def launch(
     parser = get_args_parser()
     parser.prog = f"bearinglab {command}"
     options = parser.parse_intermixed_args(arguments)
-    refuse_shadowed_configs(options.config_dir)
+    main_dir = Path(options.config_path or CONF).absolute()
+    refuse_shadowed_configs(options.config_dir, main_dir)
     if sum(each.split("=")[0] in ("--config-dir", "-cd") for each in arguments) > 1:
         raise BearingLabError("Hydra reads only one --config-dir. Put the configs in one folder.")
     stamp = f"{time.strftime('%Y-%m-%d_%H-%M-%S')}_{secrets.token_hex(2)}"
@@ -58,23 +60,27 @@ def launch(
         OmegaConf.register_new_resolver(name, resolver, replace=True)
     # Hydra wants all overrides side by side, with no flag between them.
     flags = [argument for argument in arguments if argument not in options.overrides]
-    sys.argv = [parser.prog, *options.overrides, *flags]
+    # The last --config-path counts. Hydra would look for a relative one inside this package.
+    sys.argv = [parser.prog, *options.overrides, *flags, f"--config-path={main_dir}"]
     os.environ["HYDRA_FULL_ERROR"] = "1"  # makes Hydra raise instead of printing a traceback
 
     refusals: list[BearingLabError] = []
 
     def job(config: DictConfig) -> None:
-        if sweep_name():
-            _run_in_sweep(task, config)
-            return
-        try:
-            task(config)
-        except BearingLabError as error:  # Hydra would put a line of its own above the message
-            refusals.append(error)
+        tie_workers_to_this_process()
+        # Stores and relative paths belong to the command's folder, whatever hydra.job.chdir says.
+        with chdir(HydraConfig.get().runtime.cwd):
+            if sweep_name():
+                _run_in_sweep(task, config)
+                return
+            try:
+                task(config)
+            except BearingLabError as error:  # Hydra would put a line of its own above the message
+                refusals.append(error)
 
     only_prints = options.help or options.hydra_help or options.cfg or options.info
     try:
-        with working("Sweeping") if options.multirun and not only_prints else nullcontext():
+        with _sweeping() if options.multirun and not only_prints else nullcontext():
             hydra.main(config_path=str(CONF), config_name=config_name, version_base="1.3")(job)()
     except OverrideParseException as error:
         raise BearingLabError(
@@ -83,7 +89,7 @@ def launch(
         ) from error
     except CONFIG_ERRORS as error:
         message = plain_message(error)
-        if options.multirun and (bad := _bad_job(config_name, options)):
+        if options.multirun and (bad := _bad_job(config_name, options, main_dir)):
             message = f"No job was started, because of the one with {bad}:\n{message}"
         raise BearingLabError(
             f"{message}\n`bearinglab {command} --help` lists the keys and options."
@@ -96,6 +102,23 @@ def launch(
     if refusals:
         raise refusals[0]
     return stamp if options.multirun and not only_prints else None
+
+
+@contextmanager
+def _sweeping() -> Iterator[None]:
+    """When a sweep is cut short, joblib kills the workers before they can end their runs."""
+    tie_workers_to_this_process()
+    try:
+        with working("Sweeping"):
+            yield
+    except (KeyboardInterrupt, BrokenExecutor):
+        from bearinglab.tracking.store import TrackingError, database_path, open_store
+
+        database = database_path()
+        if database is None or database.exists():
+            with suppress(TrackingError):
+                open_store()  # which ends the runs of dead processes
+        raise
 
 
 def plain_message(error: Exception) -> str:
@@ -120,16 +143,27 @@ def swept_keys() -> list[str]:
 
 def users_config_dir() -> Path | None:
     """Within a job: the folder given with --config-dir."""
+    return _config_source("command-line")
+
+
+def main_config_dir() -> Path:
+    """Within a job: the bundled configs, or the folder that --config-path puts in their place."""
+    return _config_source("main") or CONF
+
+
+def _config_source(provider: str) -> Path | None:
     sources = HydraConfig.get().runtime.config_sources
-    return next((Path(each.path) for each in sources if each.provider == "command-line"), None)
+    return next((Path(each.path) for each in sources if each.provider == provider), None)
 
 
-def composed(name: str, overrides: list[str], config_dir: Path | None) -> DictConfig:
+def composed(
+    name: str, overrides: list[str], config_dir: Path | None, main_dir: Path = CONF
+) -> DictConfig:
     """Compose anew. A launcher's worker has no Hydra of its own running."""
     if GlobalHydra.instance().is_initialized():
         return hydra.compose(name, overrides)
     extra = [f"hydra.searchpath=['file://{config_dir}']"] if config_dir else []
-    with hydra.initialize_config_dir(str(CONF), version_base="1.3"):
+    with hydra.initialize_config_dir(str(main_dir), version_base="1.3"):
         return hydra.compose(name, [*overrides, *extra])
 
 
@@ -149,7 +183,7 @@ def _run_in_sweep(task: Callable[[DictConfig], None], config: DictConfig) -> Non
         ) from None
 
 
-def _bad_job(config_name: str, options: Namespace) -> str | None:
+def _bad_job(config_name: str, options: Namespace, main_dir: Path) -> str | None:
     """The swept values of the first job that cannot be composed, which Hydra does not name."""
     config_dir = Path(options.config_dir).absolute() if options.config_dir else None
     with suppress(*CONFIG_ERRORS):
@@ -157,7 +191,7 @@ def _bad_job(config_name: str, options: Namespace) -> str | None:
         swept = _swept(options.overrides)
         for overrides in BasicSweeper.split_arguments(parsed, None)[0]:
             try:
-                composed(config_name, overrides, config_dir)
+                composed(config_name, overrides, config_dir, main_dir)
             except CONFIG_ERRORS:
                 return " ".join(each for each in overrides if each.split("=")[0] in swept)
     return None
@@ -172,11 +206,11 @@ def _swept(given: list[str]) -> list[str]:
     ]
 
 
-def refuse_shadowed_configs(config_dir: str | None) -> None:
+def refuse_shadowed_configs(config_dir: str | None, main_dir: Path = CONF) -> None:
     """Hydra would silently prefer a bundled file to the user's file of the same name."""
-    folder = Path(config_dir or CONF)
-    if folder.resolve() == CONF.resolve():
+    folder = Path(config_dir or main_dir)
+    if folder.resolve() == main_dir.resolve():
         return
     for path in folder.rglob("*.yaml"):
-        if (CONF / path.relative_to(folder)).exists():
+        if (main_dir / path.relative_to(folder)).exists():
             raise BearingLabError(f"{path} has the name of a bundled config. Rename it.")

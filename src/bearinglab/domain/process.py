@@ -1,8 +1,14 @@
-"""Telling whether the process that began some work is still there."""
+"""Telling whether the process that began some work is still there, and ending with it."""
 
+import os
 import socket
+import threading
+import time
+from functools import partial
 
 import psutil
+
+PARENT_POLL_S = 0.2
 
 
 def this_process() -> str:
@@ -19,6 +25,26 @@ def has_died(process: str) -> bool:
         return found.status() == psutil.STATUS_ZOMBIE or _identity(found) != process
     except psutil.NoSuchProcess:
         return True
+
+
+def tie_workers_to_this_process() -> None:
+    """Make each process that joblib starts from now on end when this one does, even by SIGKILL.
+
+    Hydra's launcher takes no initializer, so it is set on the backend that all callers get.
+    """
+    from joblib.parallel import LokyBackend, register_parallel_backend
+
+    tied = partial(LokyBackend, initializer=_end_with, initargs=(this_process(),))
+    register_parallel_backend("loky", tied)
+
+
+def _end_with(parent: str) -> None:
+    def watch() -> None:
+        while not has_died(parent):
+            time.sleep(PARENT_POLL_S)
+        os._exit(1)  # as abrupt as the parent's end, which files and stores are built to survive
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _identity(process: psutil.Process) -> str:
