@@ -6,6 +6,7 @@ import numpy as np
 import optuna
 import pandas as pd
 import pytest
+import yaml
 from support import FOREST, SMALL, all_runs, bearinglab, error_of, shell, summary
 
 from bearinglab.experiments.learning_curve import LearningCurve
@@ -51,6 +52,89 @@ def test_a_search_resumes_and_gives_a_config_that_runs(store):
         == result["metrics"]["chosen/classifier.n_estimators"]
     )
     assert summary("again")["dataset_digest"] == result["dataset_digest"]
+    shown = store.client.get_run(result["run_id"]).data.params
+    assert shown["classifier.n_estimators"] == params["classifier.n_estimators"] != "100"
+
+
+@pytest.fixture
+def scored(monkeypatch):
+    """Stands in for the learning curve: lists its calls, and scores with `answer(job)`."""
+    calls = SimpleNamespace(jobs=[], folds=[], answer=lambda job: 0.5)
+
+    def score(self, job, table, fold, repeat):
+        calls.jobs.append(job)
+        calls.folds.append(fold)
+        return {"accuracy": calls.answer(job)}
+
+    monkeypatch.setattr(LearningCurve, "score", score)
+    return calls
+
+
+def choices(*sizes):
+    listed = ",".join(map(str, sizes))
+    return (
+        *("search.size=null", "search.space.classifier.n_estimators=null", "search.folds=1"),
+        f"+search.space.classifier.max_depth={{choices:[{listed}]}}",
+    )
+
+
+def test_the_tuned_experiment_is_tested_only_on_what_tuning_never_saw(store, scored, monkeypatch):
+    bearinglab(*TUNE, "seed=3", "search.trials=1")
+    bearings = scored.jobs[0].windows.column(lambda info: info.bearing)
+    seen = {name for f in scored.folds[:-1] for name in bearings[np.r_[f.train, f.test]]}
+    jobs = []
+    monkeypatch.setattr("bearinglab.experiments.runner.run_job", lambda job, _: jobs.append(job))
+    tuned = ("run", "experiment=tuned", "--config-dir", "out/conf")
+
+    def share_seen(*overrides):
+        bearinglab(*tuned, *overrides)
+        tested = np.concatenate([fold.test for fold in jobs[-1].folds])
+        names = jobs[-1].windows.column(lambda info: info.bearing)[tested]
+        return np.mean([name in seen for name in names])
+
+    assert share_seen() == share_seen("seed=8", "repeats=9", "window.overlap=0.5") == 0
+    assert share_seen("held_out=null", "repeats=9") > 0.5
+    assert "tuning saw" in error_of(*tuned, "split=time", "split.gap_s=0")
+    assert "tuning saw" in error_of(*tuned, "dataset.bearings_per_class=5")
+
+    # As release 0.1.0 wrote it.
+    path = Path("out/conf/experiment/tuned.yaml")
+    content = yaml.safe_load(path.read_text())
+    del content["held_out"]
+    path.write_text("# @package _global_\n" + yaml.safe_dump(content))
+    assert share_seen("repeats=9") == 0
+    assert "with another seed" in error_of(*tuned, "seed=8")
+
+
+def test_a_trial_without_a_score_costs_only_itself_and_no_setting_is_scored_twice(store, scored):
+    scored.answer = lambda job: {1: np.nan, 2: 0.7}[job.experiment.classifier.max_depth]
+    printed = bearinglab(*TUNE, *choices(1, 2), "search.trials=5")
+    table = pd.read_csv("out/trials.csv")
+    outcomes = set(zip(table["classifier.max_depth"], table.state, strict=True))
+    assert len(table) == 5 and outcomes == {(1, "failed"), (2, "complete")}
+    assert "accuracy is nan" in printed
+    assert summary("out")["metrics"]["chosen/classifier.max_depth"] == 2
+    assert len(scored.jobs) == 3  # each depth once, then the test side
+    assert "None of the 1 trials" in error_of(*TUNE, *choices(1), "search.trials=1")
+
+
+@pytest.mark.parametrize("moment", ["while scoring", "before its result is stored"])
+def test_a_trial_that_another_worker_took_for_dead_is_made_up_for(
+    moment, store, scored, monkeypatch
+):
+    def fail_the_first(*arguments):
+        study = optuna.load_study(study_name=None, storage="sqlite:///optuna.db")
+        study.tell(0, state=optuna.trial.TrialState.FAIL, skip_if_finished=True)
+        return 0.5
+
+    if moment == "while scoring":
+        scored.answer = fail_the_first
+    else:
+        monkeypatch.setattr(Search, "objective", fail_the_first)
+    bearinglab(
+        *TUNE, *choices(1), "search.trials=1", "search.storage='sqlite:///optuna.db?timeout=5'"
+    )
+    assert [trial.state.name for trial in stored_trials()] == ["FAIL", "COMPLETE"]
 
 
 def test_the_test_side_is_scored_once_and_last(store, monkeypatch):
@@ -83,6 +167,8 @@ def test_other_keys_are_searched_and_hopeless_trials_pruned(store):
     assert (
         "override /features: wavelet_packet" in Path("out/conf/experiment/tuned.yaml").read_text()
     )
+    shown = store.client.get_run(summary("out")["run_id"]).data.params
+    assert shown["features"] == "wavelet_packet" and "Wavelet" in shown["features._target_"]
 
 
 def test_parallel_workers_share_one_study(store):

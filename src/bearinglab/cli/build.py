@@ -1,5 +1,6 @@
 """From a composed config to typed objects."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import fields
 from pathlib import Path
@@ -16,17 +17,41 @@ from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.own_code import allow_own_modules
 from bearinglab.experiments.definition import Experiment
 from bearinglab.experiments.provenance import Provenance
+from bearinglab.experiments.tuning.held_out import REMEDY, HeldOut
 
 
 def build_experiment(config: DictConfig) -> Experiment:
-    known = [field.name for field in fields(Experiment)]
+    known = [*(field.name for field in fields(Experiment)), "held_out"]
     if unknown := [str(key) for key in config if key not in known]:
         raise BearingLabError(f"Unknown key {', '.join(unknown)}. Known: {', '.join(known)}.")
     parts = {str(key): build_part(config, str(key)) for key in config}
     parts.update(name=run_name(config), output_dir=output_dir())
+    if held_out := _held_out(config):
+        parts["split"] = HeldOut(parts["split"], held_out["seed"], held_out["sides"])
+    parts.pop("held_out", None)
     if parts["workers"] is None and sweep_name():
         parts["workers"] = _cores_per_job()
     return Experiment(**parts)
+
+
+def _held_out(config: DictConfig) -> Mapping[str, Any] | None:
+    """For a tuned experiment: what its search recorded about the side that it left for testing."""
+    held_out, hydra = config.get("held_out"), HydraConfig.get()
+    if "held_out" not in config and hydra.runtime.choices.get("experiment") == "tuned":
+        # Release 0.1.0 recorded nothing, but its file gives the search's fold unless overridden.
+        overridden = {re.split("[.=]", each.lstrip("+~"))[0] for each in hydra.overrides.task}
+        if changed := sorted(overridden & {"seed", "dataset", "split", "window"}):
+            raise BearingLabError(
+                "This tuned.yaml does not record what tuning saw, so with another "
+                f"{' and '.join(changed)} the test side could hold some of it. {REMEDY}"
+            )
+        held_out = {"seed": config.seed, "sides": None}
+    if held_out and config.protocol.get("splits"):
+        raise BearingLabError(
+            "protocol.splits would test tuned settings on data that tuning saw. "
+            "Use protocol=holdout, or the untuned experiment."
+        )
+    return held_out
 
 
 def build_part(config: DictConfig, key: str) -> Any:
@@ -49,8 +74,9 @@ def build_part(config: DictConfig, key: str) -> Any:
         ) from error
 
 
-def build_provenance(config: DictConfig) -> Provenance:
-    choices = HydraConfig.get().runtime.choices
+def build_provenance(config: DictConfig, options: Mapping[str, str] | None = None) -> Provenance:
+    """`options` are groups for which the config holds another option than the command line."""
+    choices = {**HydraConfig.get().runtime.choices, **(options or {})}
     settings: Any = OmegaConf.to_container(config, resolve=True)
     params = dict(flattened(settings)) | {g: choices[g] for g in GROUPS if choices.get(g)}
     return Provenance(params, OmegaConf.to_yaml(settings), sweep_name())

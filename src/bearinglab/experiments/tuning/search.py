@@ -59,6 +59,10 @@ class Search:
                 "Give it one, or set search.size=null."
             )
 
+    def varies(self, key: str) -> bool:
+        """Whether trials may differ in this dotted key: it is searched, or its group is."""
+        return any(f"{key}.".startswith(f"{searched}.") for searched in self.distributions)
+
     def ladder(self, trial_number: int) -> dict[str, int]:
         """The first trials step down from the largest size, so that the whole range is seen."""
         if not self.size or trial_number >= LADDER_RUNGS:

@@ -2,10 +2,10 @@
 
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 import optuna
 from filelock import FileLock
@@ -14,12 +14,13 @@ from optuna.storages import RDBStorage
 from optuna.trial import FrozenTrial, TrialState
 from sqlalchemy.exc import IntegrityError, ProgrammingError, SQLAlchemyError
 
-from bearinglab.domain.errors import BearingLabError
+from bearinglab.domain.errors import BearingLabError, install_command
 from bearinglab.domain.process import has_died
 from bearinglab.domain.storage import written_whole
-from bearinglab.domain.urls import without_credentials
+from bearinglab.domain.urls import sqlite_parts, without_credentials
 
 STUDY_VERSION = 1
+CONNECT_TIMEOUT_S = 10  # PostgreSQL's drivers would wait minutes for a silent host
 HEARTBEAT_S = 60  # another machine's trial counts as dead after twice this long
 
 optuna.logging.set_verbosity(optuna.logging.ERROR)
@@ -79,32 +80,36 @@ def _running(study: optuna.Study) -> list[FrozenTrial]:
 
 
 def _storage(location: str) -> RDBStorage:
-    if "://" in location and not location.startswith("sqlite:///"):
+    parts = sqlite_parts(location)
+    if parts is None and "://" in location:
         return _server_storage(location)
-    path = Path(location.removeprefix("sqlite:///")).absolute()
+    path, query = parts or (Path(location).absolute(), {})
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{path}.lock"):
         if not path.exists():
             with written_whole(path) as scratch:
-                _sqlite_storage(scratch).engine.dispose()
-    return _sqlite_storage(path)
+                _sqlite_storage(scratch, {}).engine.dispose()
+    return _sqlite_storage(path, query)
 
 
-def _sqlite_storage(path: Path) -> RDBStorage:
-    url = f"sqlite:///file:{quote(quote(path.as_posix()))}?uri=true"
-    return _Storage(url, {"connect_args": {"timeout": 60}}, heartbeat_interval=HEARTBEAT_S)
+def _sqlite_storage(path: Path, query: Mapping[str, str]) -> RDBStorage:
+    options = urlencode({"timeout": "60", **query, "uri": "true"})
+    url = f"sqlite:///file:{quote(quote(path.as_posix()))}?{options}"
+    return _Storage(url, heartbeat_interval=HEARTBEAT_S)
 
 
 def _server_storage(url: str) -> RDBStorage:
+    needs_timeout = url.startswith("postgresql") and "connect_timeout=" not in url
+    engine = {"connect_args": {"connect_timeout": CONNECT_TIMEOUT_S}} if needs_timeout else {}
     try:
         # Workers that start together race to create the tables; the losers try again.
         for _ in range(5):
             with suppress(IntegrityError, ProgrammingError, RuntimeError):
-                return _Storage(url, heartbeat_interval=HEARTBEAT_S)
+                return _Storage(url, engine, heartbeat_interval=HEARTBEAT_S)
             time.sleep(1)
-        return _Storage(url, heartbeat_interval=HEARTBEAT_S)
+        return _Storage(url, engine, heartbeat_interval=HEARTBEAT_S)
     except ImportError as error:
         raise BearingLabError(
-            "search.storage needs a database driver. Install bearinglab's `cluster` extra, "
-            "and start the URL with postgresql+psycopg://."
+            "search.storage needs a database driver. Start the URL with postgresql+psycopg://, "
+            f"and install the driver with: {install_command('cluster')}"
         ) from error

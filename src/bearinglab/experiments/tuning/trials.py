@@ -1,15 +1,16 @@
 """Running trials. Nothing here reads a window of the test side."""
 
+import math
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import optuna
-from optuna.exceptions import StorageInternalError
+from optuna.exceptions import StorageInternalError, UpdateFinishedTrialError
 from optuna.samplers import PartialFixedSampler, TPESampler
-from optuna.trial import TrialState
+from optuna.trial import FrozenTrial, TrialState
 
 from bearinglab.domain.errors import BearingLabError, require_choice
 from bearinglab.domain.process import this_process
@@ -30,12 +31,17 @@ class _Surplus(Exception):
     """Another worker began the last trial at the same moment."""
 
 
+class _NoScore(Exception):
+    """These settings cannot be scored, though others may."""
+
+
 def training_side(base: Job, job: Job) -> np.ndarray:
     """The rows of `job` that lie on the training side of the first fold of `base`."""
     train, test = base.folds[0].train, base.folds[0].test
     if job.experiment.window == base.experiment.window:
         return train
-    if np.isin(base.windows.take[train], base.windows.take[test]).any():
+    tested = np.union1d(base.windows.take[test], job.windows.take[job.folds[0].test])
+    if np.isin(base.windows.take[train], tested).any():
         raise BearingLabError(
             "Searching window settings needs a split that holds out whole recordings, or test "
             "samples would be trained on. Use split=bearing with several recordings a class."
@@ -45,7 +51,7 @@ def training_side(base: Job, job: Job) -> np.ndarray:
 
 def validation_folds(job: Job, rows: np.ndarray, count: int) -> list[Fold]:
     folds = ByBearing().folds(job.windows.subset(rows), seed=job.experiment.seed, repeats=count)
-    return [Fold(rows[fold.train], rows[fold.test], fold.notes) for fold in folds]
+    return [replace(fold, train=rows[fold.train], test=rows[fold.test]) for fold in folds]
 
 
 @dataclass
@@ -82,13 +88,30 @@ class Trials:
         seed = int(np.random.SeedSequence(entropy).generate_state(1)[0])
         sampler = TPESampler(seed=seed, n_startup_trials=6)
         self.study.sampler = PartialFixedSampler(self.search.ladder(count), sampler)
+        begun: list[int] = []
+        errors: list[BaseException] = []
+
+        def objective(trial: optuna.Trial) -> float:
+            begun.append(trial.number)
+            try:
+                return self._objective(trial)
+            except (optuna.TrialPruned, _Surplus, UpdateFinishedTrialError):
+                raise
+            except BaseException as error:
+                errors.append(error)
+                raise
+
         try:
-            self.study.optimize(self._objective, n_trials=1, catch=_Surplus)
-        except (AssertionError, UnboundLocalError) as error:
+            self.study.optimize(objective, n_trials=1, catch=_Surplus)
+        except (AssertionError, UnboundLocalError, ValueError, UpdateFinishedTrialError) as error:
             # When Optuna cannot store a result, its clean-up breaks too and hides the cause.
+            if errors:
+                raise errors[0] from errors[0].__cause__
             if isinstance(error.__context__, KeyboardInterrupt | StorageInternalError):
                 raise error.__context__ from None
-            raise
+            # A trial that another worker took for dead and failed is made up for like any other.
+            if not begun or self.study.trials[begun[0]].state != TrialState.FAIL:
+                raise
 
     def _objective(self, trial: optuna.Trial) -> float:
         trial.set_user_attr("process", this_process())
@@ -96,16 +119,45 @@ class Trials:
             raise _Surplus
         params = {key: _suggest(trial, key, d) for key, d in self.search.distributions.items()}
         name = " ".join([f"trial {trial.number}", *(f"{k}={v}" for k, v in params.items())])
-        with self.parent.nested(name[:250], self.tags) as run:
-            run.log_params(params)
-            scores = self._validate(trial, params)
-            run.log_tag("pruned", str(len(scores) < self.search.folds))
-            run.log_steps({0: {f"validation/{self.search.metric}": float(np.mean(scores))}})
+        try:
+            with self.parent.nested(name[:250], self.tags) as run:
+                run.log_params(params)
+                scores = self._fold_scores(trial, params, run)
+                run.log_tag("pruned", str(len(scores) < self.search.folds))
+                run.log_steps({0: {f"validation/{self.search.metric}": float(np.mean(scores))}})
+        except _NoScore as error:
+            trial.set_user_attr("failure", str(error))
+            # A FAIL trial is made up for and ignored by the sampler, so it could recur for ever.
+            raise optuna.TrialPruned from None
         trial.set_user_attr("score", float(np.mean(scores)))
         trial.set_user_attr("fold_scores", scores)
         if len(scores) < self.search.folds:
             raise optuna.TrialPruned
         return self.search.objective(float(np.mean(scores)), params)
+
+    def _fold_scores(
+        self, trial: optuna.Trial, params: Mapping[str, Any], run: TrackedRun
+    ) -> list[float]:
+        """Equal settings give equal scores, so they are evaluated only once."""
+        if twin := self._earlier_twin(trial):
+            trial.set_user_attr("same_as", twin.number)
+            run.log_tag("same_as", str(twin.number))
+            if "failure" in twin.user_attrs:
+                raise _NoScore(twin.user_attrs["failure"])
+            return list(twin.user_attrs["fold_scores"])
+        try:
+            return self._validate(trial, params)
+        except (ValueError, ArithmeticError) as error:
+            raise _NoScore(str(error)) from error
+
+    def _earlier_twin(self, trial: optuna.Trial) -> FrozenTrial | None:
+        """The first trial with the same settings, once it has ended."""
+        while True:
+            earlier = (each for each in counted_trials(self.study) if each.number < trial.number)
+            twin = next((each for each in earlier if each.params == trial.params), None)
+            if twin is None or twin.state.is_finished():
+                return twin
+            time.sleep(POLL_S)
 
     def _validate(self, trial: optuna.Trial, params: Mapping[str, Any]) -> list[float]:
         """Scores fold by fold, stopping once the trial is hopelessly behind."""
@@ -120,6 +172,8 @@ class Trials:
             found = job.experiment.protocol.score(job, table, fold, repeat)
             require_choice("search.metric, under this protocol,", self.search.metric, found)
             scores.append(found[self.search.metric])
+            if not math.isfinite(scores[-1]):
+                raise _NoScore(f"{self.search.metric} is {scores[-1]} on validation fold {repeat}.")
             trial.report(float(np.mean(scores)), repeat)
             # Optuna's median pruner would drop the small forests that the search is after.
             if (

@@ -1,58 +1,99 @@
 """A whole search: trials, the choice, and one look at the test side."""
 
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any, Protocol
 
 import optuna
 import pandas as pd
 from optuna.trial import FrozenTrial, TrialState
 
+from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.storage import digest_of
-from bearinglab.evaluation.intervals import Estimate
+from bearinglab.evaluation.distinct_folds import DistinctFolds
 from bearinglab.evaluation.splits import Fold
-from bearinglab.experiments.definition import Job, Outcome
+from bearinglab.experiments.definition import Experiment, Job, Outcome
+from bearinglab.experiments.output import TUNING_FILES, check_folder
 from bearinglab.experiments.provenance import Provenance
 from bearinglab.experiments.runner import keep, recorded, report
+from bearinglab.experiments.tuning.held_out import HeldOut
 from bearinglab.experiments.tuning.search import Search
 from bearinglab.experiments.tuning.studies import counted_trials, opened_study
 from bearinglab.experiments.tuning.trials import Trials, Variant, training_side, validation_folds
+from bearinglab.experiments.written_files import TUNED
 from bearinglab.reports.tables import text_table
 from bearinglab.tracking.store import open_store
 
 # Changing these leaves the finished trials valid.
 RESUMABLE = ("repeats", *(f"search.{key}" for key in ("trials", "study", "storage", "worker")))
+# While null, these are left out of a study's name, so that studies made without them still resume.
+ADDED_SINCE_VERSION_1 = ("healthy",)
 
 
-def tune(
-    search: Search,
-    variant: Variant,
-    provenance: Provenance,
-    write_config: Callable[[Mapping[str, Any]], str],
-) -> str:
-    """`write_config` saves the chosen settings and says how to use them. Returns the report."""
+class Tunable(Protocol):
+    """An experiment's config. `params` are the keys that a trial changes, with their values."""
+
+    def variant(self, params: Mapping[str, Any]) -> Experiment: ...
+
+    def settings(self, params: Mapping[str, Any]) -> Mapping[str, object]:
+        """All settings, flat, as MLflow shows them."""
+
+    def files(self, params: Mapping[str, Any], held_out: HeldOut) -> Mapping[str, str]:
+        """The texts that make up the tuned experiment, by their paths within `output_dir`."""
+
+    def command(self) -> str:
+        """The command that runs the tuned experiment."""
+
+
+def tune(search: Search, config: Tunable, provenance: Provenance) -> str:
+    """Run the search's remaining trials, choose one and test it. Returns the report."""
+    variant = config.variant
     base = Job(variant({}))
+    check_folder(base.experiment.output_dir, TUNING_FILES)
     _check_extremes(search, variant, base)
-    fingerprint = digest_of(provenance.settings_digest(RESUMABLE), base.survey.digest)
+    fingerprint = _fingerprint(provenance, base)
+    # MLflow's params cannot be changed, so those that the search decides are logged once it has.
+    fixed = {key: value for key, value in provenance.params.items() if not search.varies(key)}
     name = search.study or f"study-{fingerprint[:10]}"
     tags = {"study": name}
     with (
         opened_study(search.storage, name, fingerprint) as study,
-        recorded(open_store(), base, provenance, tags) as run,
+        recorded(open_store(), base, replace(provenance, params=fixed), tags, TUNING_FILES) as run,
     ):
         if not Trials(search, study, base, variant, run, provenance.tags() | tags).run_remaining():
             return f"Worker {search.worker} is done. The one with the last trial gives the result."
         trials = [trial for trial in counted_trials(study) if trial.state.is_finished()]
-        chosen = search.choose([trial for trial in trials if trial.state == TrialState.COMPLETE])
-        test_score = _test_score(search, study, base, variant, chosen)
+        chosen = search.choose(_complete(trials))
+        run.log_params({k: v for k, v in config.settings(chosen.params).items() if k not in fixed})
+        tuned = Job(variant(chosen.params), like=base)
+        test_score = _test_score(search, study, base, tuned, chosen)
+        held_out = HeldOut.of_search(
+            tuned.experiment.split, tuned.experiment.seed, tuned.windows, tuned.folds[0]
+        )
         numbers = {k: v for k, v in chosen.params.items() if isinstance(v, int | float)}
         metrics = {f"chosen/{key}": float(value) for key, value in numbers.items()}
         metrics[f"validation/{search.metric}"] = chosen.user_attrs["score"]
         run.log_steps({0: metrics | {f"test/{search.metric}": test_score}})
         outcome = _outcome(search, base, trials, chosen, test_score)
-        outcome.report += f"\nStudy {name}. {write_config(chosen.params)}"
-        keep(base, outcome, run)
-        run.log_file(base.experiment.output_dir / "conf" / "experiment" / "tuned.yaml")
+        outcome.report += f"\nStudy {name}. To use the result: {config.command()}"
+        keep(base, outcome, run, config.files(chosen.params, held_out))
+        run.log_file(base.experiment.output_dir / TUNED)
     return report(base, outcome, run.id)
+
+
+def _fingerprint(provenance: Provenance, base: Job) -> str:
+    unset = [key for key in ADDED_SINCE_VERSION_1 if provenance.params.get(key) is None]
+    return digest_of(provenance.settings_digest((*RESUMABLE, *unset)), base.survey.digest)
+
+
+def _complete(trials: list[FrozenTrial]) -> list[FrozenTrial]:
+    if complete := [trial for trial in trials if trial.state == TrialState.COMPLETE]:
+        return complete
+    raise BearingLabError(
+        f"None of the {len(trials)} trials gave a score, so change search.space or search.metric. "
+        f"The first failed with: {trials[0].user_attrs['failure']}"
+    )
 
 
 def _check_extremes(search: Search, variant: Variant, base: Job) -> None:
@@ -65,12 +106,11 @@ def _check_extremes(search: Search, variant: Variant, base: Job) -> None:
 
 
 def _test_score(
-    search: Search, study: optuna.Study, base: Job, variant: Variant, chosen: FrozenTrial
+    search: Search, study: optuna.Study, base: Job, job: Job, chosen: FrozenTrial
 ) -> float:
     """Kept in the study, so that running a finished search again does not test again."""
     key = f"test_score_of_trial_{chosen.number}"
     if key not in study.user_attrs:
-        job = Job(variant(chosen.params), like=base)
         fold = Fold(training_side(base, job), job.folds[0].test)
         scores = job.experiment.protocol.score(job, job.table(job.experiment.features), fold, 0)
         study.set_user_attr(key, scores[search.metric])
@@ -86,29 +126,32 @@ def _outcome(
         {
             "trial": t.number,
             **t.params,
-            "state": t.state.name.lower(),
-            "score": t.user_attrs["score"],
+            "state": "failed" if "failure" in t.user_attrs else t.state.name.lower(),
+            "score": t.user_attrs.get("score"),
         }
         for t in trials
     )
-    complete = [trial for trial in trials if trial.state == TrialState.COMPLETE]
-    best = max(complete, key=lambda trial: trial.user_attrs["score"])
+    best = max(_complete(trials), key=lambda trial: trial.user_attrs["score"])
+    folds = validation_folds(base, base.folds[0].train, search.folds)
+    distinct = DistinctFolds.of(folds)
     rows = [
         [
             role,
             *map(_short, trial.params.values()),
-            Estimate.of(trial.user_attrs["fold_scores"]),
+            distinct.estimate(trial.user_attrs["fold_scores"]),
             test,
         ]
         for role, trial, test in [("best", best, ""), ("chosen", chosen, f"{test_score:.3f}")]
     ]
     header = [f"of {len(trials)} trials", *chosen.params, f"validation {search.metric}", "test"]
-    (fold,) = validation_folds(base, base.folds[0].train, 1)
-    note = " ".join(["Validation folds hold out bearings of the training side.", *fold.notes])
-    outcome = Outcome(f"{text_table(header, rows)}\n\n{note}", tables={"trials": table})
+    note = " ".join(["Validation folds hold out bearings of the training side.", *folds[0].notes])
+    outcome = Outcome(f"{text_table(header, rows)}\n\n{note} {distinct}", tables={"trials": table})
+    if failures := [t.user_attrs["failure"] for t in trials if "failure" in t.user_attrs]:
+        outcome.report += f"\n{len(failures)} of the trials gave no score. The first: {failures[0]}"
     if search.size:
-        outcome.figures["score_against_size"] = score_against_size(
-            table.rename(columns={search.size: "size"}),
+        outcome.figures["score_against_size"] = partial(
+            score_against_size,
+            table.dropna(subset="score").rename(columns={search.size: "size"}),
             chosen.number,
             best.user_attrs["score"] - search.tolerance,
             (search.size, f"Validation {search.metric}"),
