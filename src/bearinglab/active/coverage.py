@@ -21,6 +21,8 @@ class Coverage(Strategy):
     the weights, so the strategy turns into margin sampling by degrees.
     """
 
+    scores_a_shortlist = True
+
     def scores(self, pool: Pool, candidates: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         sample = pool.features[pool.sample(SCALE_WINDOWS)]
         centre, spread = sample.mean(axis=0), sample.std(axis=0)

@@ -1,17 +1,20 @@
 """The ask/tell learner. Whoever answers, it only ever holds the labels that it was told."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from bearinglab.active.doubts import Doubt, doubted_answers
 from bearinglab.active.pool import Pool
+from bearinglab.active.queries import Query, checked_queries, is_window
 from bearinglab.active.stopping import Settling
-from bearinglab.active.strategies import Query, Strategy, margins
-from bearinglab.classifiers.fitting import seeded
-from bearinglab.domain.errors import require_int
-from bearinglab.domain.rows import Table
+from bearinglab.active.strategies import Strategy, margins
+from bearinglab.classifiers.fitting import check_classifier, seeded
+from bearinglab.domain.arrays import as_table
+from bearinglab.domain.errors import BearingLabError, require_int
+from bearinglab.domain.rows import Rows, Table
 
 WATCHED_WINDOWS = 2000
 CLOSE_MARGIN = 0.2
@@ -20,21 +23,31 @@ CLOSE_MARGIN = 0.2
 class Learner:
     def __init__(
         self,
-        features: Table,
+        features: Table | ArrayLike,
         classifier: Any,
         strategy: Strategy,
         *,
         seed: int = 0,
-        classes: Sequence[str] = (),
-        bearings: Table | None = None,
-        units: np.ndarray | None = None,
+        classes: Iterable[Hashable] = (),
+        bearings: Table | ArrayLike | None = None,
+        units: ArrayLike | None = None,
     ) -> None:
         """`features` is (n_windows, n_features). Classes not in `classes` are appended as told.
 
         Windows that are equal in `units` (n_windows,) are asked about and labelled together.
+        Tables may be arrays, lists or DataFrames. A window is a row's position, never its index.
         """
-        copy = seeded(classifier, seed)
-        self.pool = Pool(features, copy, list(classes), seed=seed, bearings=bearings, units=units)
+        check_classifier(classifier)
+        table = _as_features(features)
+        self._columns = list(getattr(features, "columns", ()))
+        self.pool = Pool(
+            table,
+            seeded(classifier, seed),
+            list(dict.fromkeys(map(_as_label, classes))),
+            seed=seed,
+            bearings=_one_per_window("bearings", bearings, len(table)),
+            units=_one_per_window("units", units, len(table)),
+        )
         self.history: list[Settling] = []
         self._strategy = strategy
         self._rng = np.random.default_rng(seed)
@@ -49,28 +62,37 @@ class Learner:
     def ask(self, count: int = 1) -> list[Query]:
         """The `count` windows most worth labelling; fewer, or none, when the pool runs out."""
         require_int("count", count)
-        return self._strategy.select(self.pool, count, self._rng) if self.pool.open.any() else []
+        if not self.pool.open.any():
+            return []
+        chosen = self._strategy.select(self.pool, count, self._rng)
+        return checked_queries(self._strategy, chosen, self.pool, count)
 
-    def tell(self, window: int, label: str) -> None:
-        """Telling again corrects the label."""
-        if label not in self.classes:
-            self.classes.append(label)
-        self.pool.mark(window, self.classes.index(label))
-        self._answered.add(self._unit(window))
+    def tell(self, window: int, label: Hashable) -> None:
+        """A label is text or a number. Telling again corrects it."""
+        unit, name = self._unit(window), _as_label(label)
+        if name not in self.classes:
+            self.classes.append(name)
+        self.pool.mark(window, self.classes.index(name))
+        self._answered.add(unit)
 
     def skip(self, window: int) -> None:
         """Leave the window without a label, and do not ask about it again."""
-        self.pool.mark(window)
         self._answered.discard(self._unit(window))
+        self.pool.mark(window)
 
     def forget(self, window: int) -> None:
         """Undo `tell` or `skip`."""
-        self.pool.mark(window, is_open=True)
         self._answered.discard(self._unit(window))
+        self.pool.mark(window, is_open=True)
 
-    def predict_proba(self, features: Table) -> np.ndarray:
+    def predict_proba(self, features: Table | ArrayLike) -> np.ndarray:
         """Shape (n_rows, n_classes), in the order of `classes`."""
-        return self.pool.predict_proba(features)
+        columns = list(getattr(features, "columns", ()))
+        if columns and self._columns and columns != self._columns:
+            raise BearingLabError(
+                f"The features have the columns {columns}. Give the Learner's: {self._columns}."
+            )
+        return self.pool.predict_proba(_as_features(features))
 
     def settle(self) -> Settling:
         """Add to `history` how far the predictions have moved since the last call."""
@@ -92,7 +114,39 @@ class Learner:
         return doubted_answers(self.pool)
 
     def _unit(self, window: int) -> int:
-        return int(self.pool.units.of[window] if self.pool.units else window)
+        if not is_window(window, self.pool):
+            raise BearingLabError(
+                f"The Learner has no window {window!r}. "
+                f"Give a row's position, from 0 to {len(self.pool.open) - 1}."
+            )
+        return self.pool.unit(window)
+
+
+def _as_features(features: Any) -> Table:
+    if isinstance(features, Rows):
+        return features
+    return as_table("The Learner's features", features, row="window", column="feature")
+
+
+def _as_label(label: Any) -> Any:
+    label = label.item() if isinstance(label, np.generic) else label
+    # NaN is unequal to itself, and pandas' NA compares to neither True nor False.
+    if label is None or not isinstance(label, Hashable) or (label == label) is not True:
+        raise BearingLabError(
+            f"The Learner was given the label {label!r}. Give text or a number, or skip the window."
+        )
+    return label
+
+
+def _one_per_window(name: str, values: Any, n_windows: int) -> Any:
+    if values is None or isinstance(values, Rows):
+        return values
+    if (column := np.asarray(values)).shape not in ((n_windows,), (n_windows, 1)):
+        raise BearingLabError(
+            f"The Learner's {name} have shape {column.shape}. "
+            f"Give one for each of its {n_windows} windows."
+        )
+    return column.ravel()
 
 
 def _class_mean(values: np.ndarray, classes: np.ndarray) -> float:

@@ -92,6 +92,10 @@ class Pool:
             return np.ones((len(features), n_classes)) / max(n_classes, 1)
         return fitting.class_probabilities(self.model, features, n_classes)
 
+    def unit(self, window: int) -> int:
+        """Equal for the windows that one answer labels together."""
+        return int(self.units.of[window] if self.units else window)
+
     def mark(self, window: int, code: int = UNLABELLED, *, is_open: bool = False) -> None:
         """Set the label of a window, or of its whole unit."""
         rows = self.units.around(window) if self.units else window

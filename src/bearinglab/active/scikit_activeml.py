@@ -10,7 +10,7 @@ from sklearn.base import clone
 
 from bearinglab.active.pool import UNLABELLED, Pool
 from bearinglab.active.strategies import Query, Strategy
-from bearinglab.domain.errors import BearingLabError, require_choice
+from bearinglab.domain.errors import BearingLabError, install_command, require_choice
 
 MAX_WINDOWS = 5000  # many of its strategies compare every window with every other
 
@@ -26,7 +26,8 @@ class ScikitActiveMl(Strategy):
             import skactiveml.pool
         except ImportError as error:
             raise BearingLabError(
-                "This strategy needs scikit-activeml: pip install 'bearinglab[strategies]'"
+                "This strategy needs scikit-activeml. "
+                f"Install it with: {install_command('strategies')}"
             ) from error
         members: list[tuple[str, Any]] = inspect.getmembers(skactiveml.pool, inspect.isclass)
         kinds = {

@@ -1,43 +1,47 @@
 """Query strategies: how much each unlabelled window is worth asking about."""
 
 from abc import ABC, abstractmethod
-from typing import NamedTuple
+from typing import ClassVar
 
 import numpy as np
 from scipy.special import entr
 
 from bearinglab.active.pool import Pool
+from bearinglab.active.queries import Query
 from bearinglab.active.selection import best_spread_out, highest
 from bearinglab.domain.errors import BearingLabError
 
+__all__ = [
+    "AT_RANDOM",
+    "Entropy",
+    "LeastConfidence",
+    "Margin",
+    "Query",
+    "Random",
+    "Strategy",
+    "Uncertainty",
+    "margins",
+]
+
 AT_RANDOM = "It was drawn at random."
-
-
-class Query(NamedTuple):
-    window: int
-    score: float
-    reason: str = ""
-    """A sentence for the labeller. It names no class, so that it cannot lead the answer."""
 
 
 class Strategy(ABC):
     """Write `scores`; ties, batches and whole recordings are handled here."""
 
+    scores_a_shortlist: ClassVar[bool] = False
+    """True if NaN marks candidates that were left unscored, to be asked last. Else it is a bug."""
+
     @abstractmethod
     def scores(self, pool: Pool, candidates: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """One number per candidate window; the highest is asked first, and NaN last."""
+        """One number per candidate window; the highest is asked first."""
 
     def reason(self, pool: Pool, window: int) -> str:
         return f"The strategy {type(self).__name__} scores it highest."
 
     def select(self, pool: Pool, count: int, rng: np.random.Generator) -> list[Query]:
         candidates = pool.candidates(rng, count)
-        scores = np.asarray(self.scores(pool, candidates, rng), dtype=float)
-        if scores.shape != candidates.shape:
-            raise BearingLabError(
-                f"{type(self).__name__}.scores gave shape {scores.shape} for {len(candidates)} "
-                "candidates. It must return one number for each."
-            )
+        scores = self._checked_scores(pool, candidates, rng)
         if pool.units:
             candidates, scores = pool.units.merged(candidates, scores)
         scores = np.nan_to_num(scores, nan=np.nanmin(scores, initial=0))
@@ -46,6 +50,30 @@ class Strategy(ABC):
             Query(int(window), float(score), self.reason(pool, window))
             for window, score in zip(candidates[picks], scores[picks], strict=True)
         ]
+
+    def _checked_scores(
+        self, pool: Pool, candidates: np.ndarray, rng: np.random.Generator
+    ) -> np.ndarray:
+        def refusal(what: str) -> BearingLabError:
+            return BearingLabError(
+                f"{type(self).__name__}.scores gave {what} for {len(candidates)} candidates. "
+                "It must return one number for each."
+            )
+
+        given = self.scores(pool, candidates, rng)
+        try:
+            scores = np.asarray(given, dtype=float)
+        except (TypeError, ValueError) as error:
+            raise refusal("values that are not numbers") from error
+        if scores.shape != candidates.shape:
+            raise refusal(f"shape {scores.shape}")
+        unscored = np.count_nonzero(np.isnan(scores))
+        if unscored == len(scores) or (unscored and not self.scores_a_shortlist):
+            raise refusal(f"NaN {unscored} times")
+        if np.isinf(scores).any():  # first or last, as meant, but fit for means and differences
+            beyond = 2 * np.abs(scores[np.isfinite(scores)]).max(initial=1)
+            scores = scores.clip(-beyond, beyond)
+        return scores
 
 
 class Random(Strategy):

@@ -34,8 +34,8 @@ class Calibrated(Classifier):
     def fit(self, X: Any, y: Any, groups: np.ndarray | None = None) -> Self:
         """`groups` (n_samples,) tells the bearings apart; without it each row is its own."""
         super().fit(X, y)
-        codes = np.searchsorted(self.classes_, y)
-        groups = np.arange(len(codes)) if groups is None else groups
+        codes = np.searchsorted(self.classes_, np.ravel(y))
+        groups = np.arange(len(codes)) if groups is None else np.ravel(groups)
         self.sharpness_ = self._best_sharpness(self._checked(X), codes, groups)
         return self
 

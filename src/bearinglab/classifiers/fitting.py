@@ -12,6 +12,7 @@ from bearinglab.domain.own_code import is_own_bug
 from bearinglab.domain.rows import Table
 
 ROWS_PER_BLOCK = 8192
+SUM_TOLERANCE = 1e-3  # far above the rounding of single precision
 
 # Few labels of many classes are the point here, not a sign of a regression problem.
 warnings.filterwarnings("ignore", "The number of unique classes is greater than 50%")
@@ -49,33 +50,63 @@ def fit(
     """Fit in place and return the model. With one class, that class is always the answer."""
     if codes.min() == codes.max():
         return DummyClassifier().fit(features, codes)
+    groups = {"groups": bearings} if getattr(classifier, "takes_groups", False) else {}
     try:
-        if getattr(classifier, "takes_groups", False):
-            return classifier.fit(features, codes, groups=bearings)
-        return classifier.fit(features, codes)
+        model = classifier.fit(_lent(features, classifier), _lent(codes, classifier), **groups)
     except ValueError as error:
         if is_own_bug(error):
             raise
         raise _unusable(classifier, f"learn from {len(codes)} labels", error) from error
+    classes = np.asarray(getattr(model, "classes_", ()))
+    if classes.ndim != 1 or not np.array_equal(np.sort(classes), np.unique(codes)):
+        raise BearingLabError(
+            f"{type(classifier).__name__}.fit must return self, with classes_ set to the distinct "
+            "values of y in the order of predict_proba's columns."
+        )
+    return model
 
 
 def class_probabilities(model: Any, features: Table, n_classes: int) -> np.ndarray:
     """Shape (n_rows, n_classes), with zeros for classes that the model has not met."""
     probabilities = np.zeros((len(features), n_classes))
+    codes = np.asarray(model.classes_, dtype=int)
+    for first in range(0, len(features), ROWS_PER_BLOCK):
+        block = slice(first, first + ROWS_PER_BLOCK)
+        probabilities[block, codes] = _checked_probabilities(model, features[block])
+    return probabilities
+
+
+def _checked_probabilities(model: Any, rows: np.ndarray) -> np.ndarray:
+    def refusal(what: str) -> BearingLabError:
+        return BearingLabError(
+            f"{type(model).__name__}.predict_proba gave {what}. It must return probabilities: "
+            "one row per window that sums to 1, and one column for each of classes_."
+        )
+
     try:
-        for first in range(0, len(features), ROWS_PER_BLOCK):
-            block = slice(first, first + ROWS_PER_BLOCK)
-            probabilities[block, model.classes_] = model.predict_proba(features[block])
+        given = model.predict_proba(_lent(rows, model))
     except ValueError as error:
         if is_own_bug(error):
             raise
         raise _unusable(model, "predict", error) from error
-    if not probabilities.min(initial=0) >= 0:
-        raise BearingLabError(
-            f"{type(model).__name__}.predict_proba gave {probabilities.min():.3g}. "
-            "It must return probabilities."
-        )
-    return probabilities
+    try:
+        shares = np.asarray(given, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise refusal("values that are not numbers") from error
+    if shares.shape != (expected := (len(rows), len(model.classes_))):
+        raise refusal(f"shape {shares.shape}, not {expected}")
+    if not shares.min() >= 0:
+        raise refusal(f"{shares.min():.3g}")
+    sums = shares @ np.ones(shares.shape[1])  # much faster than a sum along short rows
+    if abs((worst := sums[np.abs(sums - 1).argmax()]) - 1) > SUM_TOLERANCE:
+        raise refusal(f"a row that sums to {worst:.4g}")
+    return shares
+
+
+def _lent(values: np.ndarray, classifier: Any) -> np.ndarray:
+    """A copy for others' classifiers, which may work in place."""
+    is_ours = type(classifier).__module__.startswith("bearinglab.")
+    return values if is_ours else np.array(values)
 
 
 def _unusable(classifier: Any, action: str, error: ValueError) -> BearingLabError:

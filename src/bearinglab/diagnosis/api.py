@@ -9,7 +9,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from bearinglab.datasets.files import Entry, Files
@@ -54,10 +53,13 @@ def diagnose_signal(
     bearing_type: str | None = None,
     threshold: float = THRESHOLD,
 ) -> Diagnosis:
-    """Judge one channel that is already in memory. Bad input raises `BearingLabError`."""
+    """Judge one channel: a list, Series, array or one-column table of numbers.
+
+    Bad input raises `BearingLabError`.
+    """
     recording = Recording(
         name="The signal",
-        samples=np.asarray(samples),
+        samples=samples,  # type: ignore[arg-type]
         rate_hz=rate_hz,
         shaft_rpm=rpm,
         orders=_orders(bearing_type),

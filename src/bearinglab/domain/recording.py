@@ -46,13 +46,28 @@ class RecordingInfo:
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Recording(RecordingInfo):
     samples: np.ndarray
-    """Shape (n_samples,), finite. Integers are converted to floats."""
+    """Shape (n_samples,), finite. Any sequence or single column of numbers becomes floats."""
 
     def __post_init__(self) -> None:
         require_number(f"The sampling rate of {self.name}", self.rate_hz)
         if self.shaft_rpm is not None:
             require_number(f"The shaft speed of {self.name}", self.shaft_rpm)
-        samples = np.asarray(self.samples)
+        # Datasets hand over what their tables hold, such as 3 or NumPy's types; files store text.
+        for name in ("name", "label", "bearing", "take", "load"):
+            object.__setattr__(self, name, _as_text(getattr(self, name)))
+        for name in ("rate_hz", "shaft_rpm"):
+            if isinstance(value := getattr(self, name), np.generic):
+                object.__setattr__(self, name, value.item())
+        try:
+            samples = np.asarray(self.samples)
+            samples = samples.astype(float) if samples.dtype == object else samples
+        except (TypeError, ValueError) as error:
+            raise BearingLabError(
+                f"{self.name} holds values that are not numbers ({error}). "
+                "Give one channel of real numbers."
+            ) from error
+        if samples.ndim == 2 and 1 in samples.shape:
+            samples = samples.ravel()
         if samples.ndim != 1 or samples.size == 0 or samples.dtype.kind not in "fiu":
             raise BearingLabError(
                 f"{self.name} holds {samples.dtype} values of shape {samples.shape}. "
@@ -69,6 +84,13 @@ class Recording(RecordingInfo):
 
     def info(self) -> RecordingInfo:
         return RecordingInfo(**{f.name: getattr(self, f.name) for f in fields(RecordingInfo)})
+
+
+def _as_text(value: object) -> str | None:
+    """A column of whole numbers with gaps holds floats: 3.0 is the class 3, and NaN is none."""
+    if isinstance(value, float | np.floating):
+        return None if np.isnan(value) else str(value).removesuffix(".0")
+    return None if value is None else str(value)
 
 
 @runtime_checkable

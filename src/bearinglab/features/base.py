@@ -4,8 +4,10 @@ from abc import ABC, abstractmethod
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, TransformerMixin
 
+from bearinglab.domain.arrays import as_table
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.recording import Conditions
 
@@ -26,7 +28,7 @@ class Extractor(TransformerMixin, BaseEstimator, ABC):
 
     @property
     def any_rate(self) -> bool:
-        """True if features mean the same at every sampling rate, so a model need not resample."""
+        """True if a model may apply it at a recording's own rate, and on another machine."""
         return False
 
     def check(self, n_samples: int, conditions: Conditions | None) -> None:
@@ -39,24 +41,35 @@ class Extractor(TransformerMixin, BaseEstimator, ABC):
 
     @abstractmethod
     def extract(self, windows: np.ndarray, conditions: Any) -> np.ndarray:
-        """Map float64 (n_windows, n_samples) to (n_windows, n_features)."""
+        """Map float64 (n_windows, n_samples) to (n_windows, n_features).
 
-    def fit(self, X: np.ndarray, y: np.ndarray | None = None) -> Self:
+        `windows` is a copy, which may be changed.
+        """
+
+    def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
         return self
 
     def __sklearn_is_fitted__(self) -> bool:
         return True
 
-    def transform(self, X: np.ndarray, conditions: Conditions | None = None) -> np.ndarray:
-        windows = np.ascontiguousarray(X, dtype=np.float64)
-        if windows.ndim != 2:
+    def transform(self, X: ArrayLike, conditions: Conditions | None = None) -> np.ndarray:
+        """One row of features for each row of samples in an array, a list or a DataFrame."""
+        table = as_table("The windows", X, row="window", column="sample")
+        self.check(table.shape[1], conditions)
+        given = self.extract(np.array(table, dtype=np.float64, order="C"), conditions)
+        try:
+            rows = np.asarray(given)
+            if rows.dtype.kind == "c":
+                raise TypeError("they are complex")
+            rows = rows.astype(np.float64)
+        except (TypeError, ValueError) as error:
             raise BearingLabError(
-                f"The windows have shape {windows.shape}. Give one row of samples per window."
-            )
-        if not np.isfinite(windows).all():
-            row, sample = np.argwhere(~np.isfinite(windows))[0]
+                f"{type(self).__name__} gave features that are no table of real numbers "
+                f"({error}). It must return one row of numbers per window."
+            ) from error
+        if rows.ndim != 2 or len(rows) != len(table) or not rows.shape[1]:
             raise BearingLabError(
-                f"Window {row} has {windows[row, sample]} at sample {sample}. Leave it out."
+                f"{type(self).__name__} gave shape {rows.shape} for {len(table)} windows. "
+                "It must return one row per window."
             )
-        self.check(windows.shape[1], conditions)
-        return np.asarray(self.extract(windows, conditions), dtype=np.float64)
+        return rows

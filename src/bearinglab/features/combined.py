@@ -28,4 +28,4 @@ class Combined(Extractor):
             part.check(n_samples, conditions)
 
     def extract(self, windows: np.ndarray, conditions: Conditions | None) -> np.ndarray:
-        return np.hstack([part.extract(windows, conditions) for part in self.parts.values()])
+        return np.hstack([part.transform(windows, conditions) for part in self.parts.values()])

@@ -1,6 +1,6 @@
 """From a surveyed dataset to one row of features per window."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
 from operator import itemgetter
 from typing import NamedTuple
@@ -59,14 +59,10 @@ def feature_table(
     rows = {i: found for i in starts if (found := cache.load(paths[i])) is not None}
     missing = {i: starts[i] for i in starts if i not in rows}
     for i, computed in _extract_all(survey, extractor, missing, workers):
-        _require_finite(computed, windows, i, starts[i])
+        _require_finite(extractor, computed, windows.recordings[i].name, starts[i])
         cache.save(paths[i], computed)
         rows[i] = computed
-    if len({block.shape[1] for block in rows.values()}) > 1:
-        raise BearingLabError(
-            f"{type(extractor).__name__} gives rows of different widths for these recordings. "
-            "Set window.rate_hz=lowest so that all windows are alike."
-        )
+    _require_one_width(extractor, rows.values())
     return np.concatenate([rows[i] for i in starts])
 
 
@@ -85,6 +81,7 @@ def _extract_all(
             for _, block in parts:
                 blocks.append(block)
                 bar.update(len(block))
+            _require_one_width(extractor, blocks)
             yield position, np.concatenate(blocks)
 
 
@@ -125,11 +122,6 @@ def _extract(extractor: Extractor, batch: list[Block]) -> list[tuple[int, np.nda
     positions, blocks, conditions = zip(*batch, strict=True)
     windows = np.concatenate(blocks)
     rows = extractor.transform(windows, conditions[0])
-    if rows.ndim != 2 or len(rows) != len(windows):
-        raise BearingLabError(
-            f"{type(extractor).__name__} gave shape {rows.shape} for {len(windows)} windows. "
-            "It must return one row per window."
-        )
     edges = np.cumsum([len(block) for block in blocks[:-1]], dtype=int)
     return list(zip(positions, np.split(rows, edges), strict=True))
 
@@ -138,11 +130,18 @@ def _conditions(windows: Windows, position: int) -> Conditions:
     return windows.recordings[position].conditions(float(windows.rates_hz[position]))
 
 
-def _require_finite(rows: np.ndarray, windows: Windows, position: int, starts: np.ndarray) -> None:
-    name = windows.recordings[position].name
+def _require_one_width(extractor: Extractor, blocks: Iterable[np.ndarray]) -> None:
+    if len({block.shape[1] for block in blocks}) > 1:
+        raise BearingLabError(
+            f"{type(extractor).__name__} gives rows of different widths for these recordings. "
+            "Set window.rate_hz=lowest so that all windows are alike, or check the extractor."
+        )
+
+
+def _require_finite(extractor: Extractor, rows: np.ndarray, name: str, starts: np.ndarray) -> None:
     if not np.isfinite(rows).all():
         row, column = np.argwhere(~np.isfinite(rows))[0]
         raise BearingLabError(
             f"Feature {column} of {name} is {rows[row, column]} in the window at sample "
-            f"{starts[row]}. Check the signal there, and the extractor."
+            f"{starts[row]}. Check the signal there, and the extractor {type(extractor).__name__}."
         )
