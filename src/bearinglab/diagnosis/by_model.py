@@ -5,7 +5,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from bearinglab.classifiers.fitting import class_probabilities
 from bearinglab.diagnosis.by_lines import speed_and_orders
-from bearinglab.diagnosis.objections import objection_to
+from bearinglab.diagnosis.objections import objection_to, unguarded_notice
 from bearinglab.domain.diagnosis import UNCERTAIN, Diagnosis
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.recording import Recording
@@ -30,6 +30,8 @@ def judge_by_model(recording: Recording, model: FaultModel, threshold: float) ->
         reason = f"The likeliest class, {first}, does not pass the threshold of {threshold:.0%}."
     else:
         verdict, reason = first, f"{agreeing} of {len(features)} windows say {first}."
+        if notice := unguarded_notice(first, recording, model):
+            reason = f"{reason} {notice}"
     return Diagnosis(
         file=recording.name,
         verdict=verdict,
@@ -52,6 +54,6 @@ def _features(recording: Recording, model: FaultModel) -> np.ndarray:
     view, step = sliding_window_view(samples, length), max(1, SAMPLES_PER_TASK // length)
     blocks = (view[windows.start[first : first + step]] for first in range(0, len(windows), step))
     try:
-        return np.concatenate([model.extractor.transform(block, conditions) for block in blocks])
+        return np.concatenate([model.features(block, conditions) for block in blocks])
     except BearingLabError as error:
         raise BearingLabError(f"{recording.name}: {error}") from error

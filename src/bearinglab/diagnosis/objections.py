@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 
 from bearinglab.diagnosis.by_lines import stray_lines_warning, weigh_lines
-from bearinglab.domain.bearing import HEALTHY_NAMES
+from bearinglab.domain.bearing import FAULTS
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.recording import Recording
 from bearinglab.dsp.band_levels import band_levels_db
@@ -30,10 +30,24 @@ def objection_to(
             return f"{UNLIKE}, and only envelope features carry over between machines."
         if not (recording.shaft_rpm and recording.orders):
             return f"{UNLIKE}, and cannot be checked without its speed and bearing."
-    if verdict.lower() in HEALTHY_NAMES:
+    if verdict in model.healthy:
         own = distances.min(where=np.equal(model.seen.codes, code), initial=np.inf)
         return _against_health(recording, nearest, own)
     return _against_fault(recording, verdict, nearest) if nearest > SAME_MACHINE_DB else None
+
+
+def unguarded_notice(verdict: str, recording: Recording, model: FaultModel) -> str | None:
+    """What to say of a class that may mean healthy, where the model does not know which does."""
+    if model.healthy or any(part in verdict.lower() for part in (*FAULTS, "cage")):
+        return None
+    notice = (
+        "No class of this model is known as healthy, so a missed fault is not guarded against; "
+        "name that class in training (healthy=NAME, or label --healthy NAME)."
+    )
+    with suppress(BearingLabError):  # its speed or bearing is unknown, or it is too short
+        if (strongest := weigh_lines(recording)[1][0]).convincing:
+            return f"The signal shows {strongest.fault} fault lines. {notice}"
+    return notice
 
 
 def _against_health(recording: Recording, nearest_db: float, healthy_db: float) -> str | None:

@@ -1,13 +1,16 @@
 """Window size, features and classifier as one object."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from bearinglab.classifiers.fitting import class_probabilities
 from bearinglab.domain.bearing import FaultOrders
 from bearinglab.domain.errors import BearingLabError
+from bearinglab.domain.health import HealthyNames, healthy_classes
 from bearinglab.domain.recording import Conditions
 from bearinglab.domain.rows import Table
 from bearinglab.domain.windows import Windows
@@ -23,19 +26,31 @@ class FaultModel:
     window_samples: int
     rate_hz: float
     seen: Seen
+    healthy: list[str] = field(default_factory=list)
+    """The classes that mean no fault. Such a verdict is checked for a missed fault."""
 
     @classmethod
     def trained_on(
-        cls, windows: Windows, extractor: Extractor, classifier: Any, features: Table
+        cls,
+        windows: Windows,
+        extractor: Extractor,
+        classifier: Any,
+        features: Table,
+        *,
+        healthy: HealthyNames = None,
+        classes: Sequence[str] | None = None,
     ) -> "FaultModel":
+        """`healthy` is the user's name for that class; `classes` replace the windows' own."""
         slowest = windows.rates_hz.argmin()
         length, rate_hz = int(windows.lengths[slowest]), float(windows.rates_hz[slowest])
         seen = Seen.of(windows, features, classifier)
-        return cls(extractor, classifier, windows.classes, length, rate_hz, seen)
+        names = list(windows.classes if classes is None else classes)
+        sound = healthy_classes(names, healthy)
+        return cls(extractor, classifier, names, length, rate_hz, seen, sound)
 
     def predict_proba(
         self,
-        windows: np.ndarray,
+        windows: ArrayLike,
         *,
         shaft_rpm: float | None = None,
         orders: FaultOrders | None = None,
@@ -46,5 +61,19 @@ class FaultModel:
                 f"The windows have shape {np.shape(windows)}. Give this model rows of "
                 f"{self.window_samples} samples at {self.rate_hz:g} Hz."
             )
-        features = self.extractor.transform(windows, Conditions(self.rate_hz, shaft_rpm, orders))
+        features = self.features(windows, Conditions(self.rate_hz, shaft_rpm, orders))
         return class_probabilities(self.classifier, features, len(self.classes))
+
+    def features(self, windows: ArrayLike, conditions: Conditions) -> np.ndarray:
+        """The extractor's rows, if they are finite and as wide as in training."""
+        rows, name = self.extractor.transform(windows, conditions), type(self.extractor).__name__
+        if rows.shape[1] != len(self.seen.low):
+            raise BearingLabError(
+                f"{name} gave {rows.shape[1]} features, but the model learnt from "
+                f"{len(self.seen.low)}. If the extractor has changed, train the model again."
+            )
+        if not np.isfinite(rows).all():
+            raise BearingLabError(
+                f"{name} gave a feature that is not finite. Check the signal, and the extractor."
+            )
+        return rows

@@ -1,76 +1,93 @@
-"""A model as a folder: model.json and pipeline.skops. Nothing is pickled."""
+"""A model as a folder: model.json and pipeline.skops. Nothing is pickled.
+
+Two files cannot be replaced in one step. So pipeline.skops, which is written first, holds a copy
+of its model.json and the digest of the one before: a kill at any moment leaves one whole model.
+"""
 
 import json
-import os
 import zipfile
 from dataclasses import asdict
 from pathlib import Path
-from pkgutil import resolve_name
+from typing import Any
 
 from bearinglab.domain.errors import BearingLabError
-from bearinglab.domain.own_code import allow_own_modules
-from bearinglab.domain.storage import write_text, written_whole
+from bearinglab.domain.health import healthy_classes
+from bearinglab.domain.storage import file_sha256, write_text, written_whole
+from bearinglab.features.base import Extractor
 from bearinglab.model.fault_model import FaultModel
 from bearinglab.model.novelty import Seen
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 DESCRIPTION, PIPELINE = "model.json", "pipeline.skops"
-# Types only: a file that names a function, which a pipeline could call, is never trusted.
-TRUSTED_PREFIXES = ("bearinglab.features.", "bearinglab.classifiers.", "sklearn.")
 
 
 def save_model(model: FaultModel, folder: Path) -> None:
+    """Replace the model in `folder`, or create it."""
     import skops.io
 
-    with written_whole(folder / PIPELINE) as scratch:
-        parts = {"extractor": model.extractor, "classifier": model.classifier}
-        skops.io.dump(parts, scratch, compression=zipfile.ZIP_DEFLATED, compresslevel=1)
     description = {
         "format_version": FORMAT_VERSION,
         "classes": model.classes,
+        "healthy": model.healthy,
         "window_samples": model.window_samples,
         "rate_hz": model.rate_hz,
         "seen": asdict(model.seen),
     }
-    write_text(folder / DESCRIPTION, json.dumps(description, indent=2))
+    text, path = json.dumps(description, indent=2), folder / DESCRIPTION
+    parts = {
+        "extractor": model.extractor,
+        "classifier": model.classifier,
+        "description": text,
+        "replaces": file_sha256(path) if path.is_file() else None,
+    }
+    with written_whole(folder / PIPELINE) as scratch:
+        skops.io.dump(parts, scratch, compression=zipfile.ZIP_DEFLATED, compresslevel=1)
+    write_text(path, text)
 
 
 def load_model(folder: Path) -> FaultModel:
     """BEARINGLAB_TRUST lists classes of your own that the model may contain."""
-    import skops.io
+    from bearinglab.model.trust import UntrustedTypesError, load_checked
 
-    trusted = os.environ.get("BEARINGLAB_TRUST", "").split(",")
+    reading = DESCRIPTION
     try:
         description = json.loads((folder / DESCRIPTION).read_text(encoding="utf-8"))
-        version = description.pop("format_version")
-        if version > FORMAT_VERSION:
-            raise BearingLabError(
-                f"{folder} is in model format {version}; this release reads up to "
-                f"{FORMAT_VERSION}. Upgrade bearinglab."
-            )
-        description["seen"] = Seen(**description["seen"])
-        types = skops.io.get_untrusted_types(file=folder / PIPELINE)
-        foreign = [name for name in types if name not in trusted and not _is_known_class(name)]
-        if foreign:
-            raise BearingLabError(
-                f"{folder} needs code from outside bearinglab and scikit-learn. If you trust it, "
-                f"set BEARINGLAB_TRUST={','.join(foreign)}"
-            )
-        if set(types) & set(trusted):
-            allow_own_modules()
-        return FaultModel(**skops.io.load(folder / PIPELINE, trusted=types), **description)
-    except BearingLabError:
-        raise
-    except (OSError, ValueError, KeyError, TypeError, ImportError, zipfile.BadZipFile) as error:
+        version = description["format_version"]
+        if version <= FORMAT_VERSION:
+            reading = PIPELINE
+            parts = load_checked((folder / PIPELINE).read_bytes())
+            return _assembled(parts, _description_of(parts, description, folder))
+    except UntrustedTypesError as error:
+        raise BearingLabError(f"{folder} {error}") from error
+    except Exception as error:  # damaged bytes can make zipfile, NumPy and skops raise anything
+        cause = str(error).rstrip(".") or type(error).__name__
         raise BearingLabError(
-            f"{folder} is not a readable bearinglab model ({error}). "
-            "Use the model folder from a run's output."
+            f"{folder} is not a readable bearinglab model ({reading}: {cause}). "
+            "Use the model folder from a run's output, or train the model again."
         ) from error
+    raise BearingLabError(
+        f"{folder} is in model format {version}; this release reads up to "
+        f"{FORMAT_VERSION}. Upgrade bearinglab."
+    )
 
 
-def _is_known_class(name: str) -> bool:
-    if not name.startswith(TRUSTED_PREFIXES):
-        return False
-    found = resolve_name(name)
-    # The module check rules out classes that a trusted module merely imports.
-    return isinstance(found, type) and found.__module__.startswith(TRUSTED_PREFIXES)
+def _description_of(parts: dict[str, Any], beside: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """The description that belongs to these parts, in the current format."""
+    if "description" not in parts and beside["format_version"] == 1:
+        return beside | {"healthy": healthy_classes(beside["classes"])}
+    own: dict[str, Any] = json.loads(parts.get("description", "{}"))
+    if own != beside and parts.get("replaces") != file_sha256(folder / DESCRIPTION):
+        raise ValueError(f"{DESCRIPTION} was edited, or belongs to another model")
+    return own
+
+
+def _assembled(parts: dict[str, Any], description: dict[str, Any]) -> FaultModel:
+    extractor, classifier = parts["extractor"], parts["classifier"]
+    if not (isinstance(extractor, Extractor) and hasattr(classifier, "predict_proba")):
+        raise ValueError("it holds no extractor and classifier")
+    classes, seen = description["classes"], Seen(**description["seen"])
+    # Format 1 has no copy to compare, so this is all that can show a pair of two models.
+    if not set(seen.codes) <= set(classifier.classes_) <= set(range(len(classes))):
+        raise ValueError(f"its classes are not those of {DESCRIPTION}")
+    length, rate_hz = description["window_samples"], description["rate_hz"]
+    return FaultModel(extractor, classifier, classes, length, rate_hz, seen, description["healthy"])

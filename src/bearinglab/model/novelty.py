@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from bearinglab.classifiers.fitting import class_probabilities
 from bearinglab.domain.rows import Table
 from bearinglab.domain.windows import Windows
 
@@ -28,7 +29,8 @@ class Seen:
         firsts = np.unique(windows.recording, return_index=True)[1]
         firsts = firsts[:: len(firsts) // MAX_RECORDINGS + 1]
         levels = [list(windows.recordings[i].levels_db) for i in windows.recording[firsts]]
-        codes = classifier.classes_[classifier.predict_proba(features[firsts]).argmax(axis=1)]
+        n_classes = int(max(classifier.classes_)) + 1
+        codes = class_probabilities(classifier, features[firsts], n_classes).argmax(axis=1)
         return cls(rows.min(axis=0).tolist(), rows.max(axis=0).tolist(), levels, codes.tolist())
 
     def distances_db(self, levels_db: Sequence[float]) -> np.ndarray:
