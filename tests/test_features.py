@@ -3,13 +3,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.signal import resample
+from signals import machine_signal
 from sklearn.base import clone
 from support import built, noise, options, surveyed
 
-from bearinglab.domain.bearing import SKF_6205
+from bearinglab.classifiers.logistic import Logistic
+from bearinglab.domain.bearing import FAULTS, SKF_6205
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.recording import Conditions, Recording
 from bearinglab.features.emd import EmdEnergies
+from bearinglab.features.envelope import EnvelopeLines
 from bearinglab.features.table import feature_table
 from bearinglab.features.time_domain import FractalDimension, TimeStatistics
 from bearinglab.features.wavelet_packet import WaveletPacketEnergies
@@ -80,7 +83,7 @@ def test_higuchi_dimension_of_a_line_a_random_walk_and_noise():
 
 
 @pytest.mark.parametrize("name", ["emd", "wavelet_packet", "statistics", "fractal"])
-def test_one_tone_at_12_and_48_khz_gives_matching_features(name):
+def test_resampling_to_the_lowest_rate_makes_a_tones_features_match(name):
     recordings = [
         Recording(name=f"{rate}", rate_hz=rate, samples=tone(1130, np.arange(2 * rate) / rate))
         for rate in (12000, 48000)
@@ -90,7 +93,7 @@ def test_one_tone_at_12_and_48_khz_gives_matching_features(name):
 
 
 @pytest.mark.parametrize("name", ["envelope", "published", "spectrum"])
-def test_one_faulty_signal_at_12_and_48_khz_gives_matching_features(name):
+def test_resampling_to_the_lowest_rate_makes_a_faults_features_match(name):
     """These take logarithms or ratios of the noise floor, which a pure tone does not have."""
     time = np.arange(36000) / 12000
     impacts = (1 + tone(30 * SKF_6205.bpfo, time)) ** 2 * tone(3000, time)
@@ -101,6 +104,33 @@ def test_one_faulty_signal_at_12_and_48_khz_gives_matching_features(name):
     ]
     table = feature_table(surveyed(recordings, samples=12000), built("features", name))
     assert np.median(np.abs(table[4] - table[1]) / np.abs(table[1])) < 0.02
+
+
+def native_windows(label, rate_hz, seed=0):
+    """Two simulated seconds at this very rate, and their conditions."""
+    samples = machine_signal(label, rate_hz=rate_hz, seconds=2, seed=seed)
+    return samples.reshape(2, -1).astype(float), Conditions(rate_hz, 1800, SKF_6205)
+
+
+@pytest.mark.parametrize("rate_hz", [12000, 25600, 48000])
+@pytest.mark.parametrize("label", ["healthy", *FAULTS])
+def test_at_any_native_rate_only_the_true_faults_lines_lead(label, rate_hz):
+    columns = EnvelopeLines().named(*native_windows(label, rate_hz))
+    leading = {fault for fault in FAULTS if columns[f"plain_{fault}_harmonics_lead"].mean() > 0.5}
+    assert leading == {label} - {"healthy"}
+
+
+def test_envelope_features_learnt_at_one_rate_classify_at_other_native_rates():
+    labels = ["healthy", *FAULTS]
+
+    def table(rate_hz, seed):
+        windows = (native_windows(label, rate_hz, seed) for label in labels)
+        return np.vstack([EnvelopeLines().transform(*each) for each in windows])
+
+    truth = np.repeat(labels, 2)
+    model = Logistic().fit(np.vstack([table(12000, seed) for seed in (1, 2, 3)]), np.tile(truth, 3))
+    for rate_hz in (25600, 48000):
+        assert list(model.predict(table(rate_hz, seed=0))) == list(truth)
 
 
 def test_a_recording_with_nan_names_file_and_position():

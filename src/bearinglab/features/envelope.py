@@ -29,7 +29,11 @@ class OrderExtractor(Extractor):
 class EnvelopeLines(OrderExtractor):
     """Logarithms of lines over the local floor, with and without cepstrum pre-whitening.
 
-    Shaft harmonics and mains lines are blanked first. Nothing depends on units or sampling rate.
+    Shaft harmonics and mains lines are blanked first. Nothing depends on units.
+
+    The bands are shares of the Nyquist frequency, so the values do depend on the sampling rate.
+    The lines are sought in hertz, so which fault's lines lead does not, as long as the rate
+    covers the ringing that the fault excites.
     """
 
     @property
