@@ -115,4 +115,4 @@ def test_an_experiment(root, store):
 def test_the_error_names_the_missing_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "bearing_datasets", None)
     message = error_of("features", "dataset=bearing_datasets", "dataset.name=cwru")
-    assert "bearinglab[datasets]" in message
+    assert "pip install" in message and "'bearing-datasets" in message

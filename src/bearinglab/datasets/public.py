@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from bearinglab.domain.bearing import FAULTS, HEALTHY, FaultOrders
-from bearinglab.domain.errors import BearingLabError, require_choice
+from bearinglab.domain.errors import BearingLabError, install_command, require_choice
 from bearinglab.domain.recording import Recording
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ class BearingDatasets:
         except ImportError as error:
             raise BearingLabError(
                 "dataset=bearing_datasets needs the extra `datasets`. "
-                "Install it with: pip install 'bearinglab[datasets]'"
+                f"Install it with: {install_command('datasets')}"
             ) from error
         if not self.name:
             raise BearingLabError("dataset.name is not set. `bearing-datasets list` shows names.")

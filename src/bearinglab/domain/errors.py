@@ -1,12 +1,39 @@
 """The error that users see without a traceback, and checks that raise it."""
 
 import math
+import shlex
+import sys
 from collections.abc import Collection
 from numbers import Integral, Real
 
 
 class BearingLabError(ValueError):
     """Bad input or settings. The message names the thing, the cause and the remedy."""
+
+
+def install_command(extra: str) -> str:
+    """The shell command that adds the packages of `extra` to the running environment.
+
+    It names the packages themselves. bearinglab is not on PyPI, so asking an index for it
+    could install a stranger's package.
+
+    >>> install_command("strategies")  # doctest: +SKIP
+    "/venv/bin/python -m pip install 'scikit-activeml<2,>=1'"
+    """
+    from importlib.metadata import requires
+    from importlib.util import find_spec
+
+    from packaging.requirements import Requirement
+
+    packages = []
+    for requirement in map(Requirement, requires("bearinglab") or []):
+        if requirement.marker and requirement.marker.evaluate({"extra": extra}):
+            requirement.marker = None
+            packages.append(str(requirement))
+    if find_spec("pip"):
+        return shlex.join([sys.executable, "-m", "pip", "install", *packages])
+    # uv makes environments without pip.
+    return shlex.join(["uv", "pip", "install", "--python", sys.executable, *packages])
 
 
 def require_int(name: str, value: object, *, minimum: int = 1) -> None:

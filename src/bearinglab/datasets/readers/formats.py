@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from bearinglab.datasets.readers.source import Source
-from bearinglab.domain.errors import BearingLabError
+from bearinglab.domain.errors import BearingLabError, install_command
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def open_source(path: Path) -> Iterator[Source]:
     if form.optional_library and not find_spec(form.optional_library):
         raise BearingLabError(
             f"{path} is a {form.title} file, which needs the formats extra. "
-            "Install it with: pip install 'bearinglab[formats]'"
+            f"Install it with: {install_command('formats')}"
         )
     reader = import_module(f"{__package__}.{form.module}")
     try:
