@@ -1,11 +1,34 @@
-"""Keeping the passwords in URLs out of records and messages."""
+"""The URLs of stores: their parts, and keeping their passwords out of records and messages."""
 
 import re
-from urllib.parse import urlsplit
+from pathlib import Path
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 from bearinglab.domain.errors import BearingLabError
 
 PASSWORD = re.compile(r"://[^:/]*:.*@|://.*[?&]\w*password=", re.IGNORECASE | re.DOTALL)
+SQLITE = re.compile(r"sqlite(?:\+pysqlite)?:///([^?]*)\??(.*)", re.DOTALL)
+
+
+def sqlite_parts(url: str) -> tuple[Path, dict[str, str]] | None:
+    """The absolute file that a SQLite URL names, and its query. None for any other text.
+
+    >>> sqlite_parts("sqlite:////data/my%20runs.db?timeout=30")
+    (PosixPath('/data/my runs.db'), {'timeout': '30'})
+    """
+    if not (match := SQLITE.fullmatch(url)):
+        return None
+    name, query = unquote(match[1]), dict(parse_qsl(match[2]))
+    if match[2] and (misnamed := Path(unquote(f"{match[1]}?{match[2]}"))).exists():
+        raise BearingLabError(
+            f"Release 0.1.0 took the query for part of the name, and stored your work in "
+            f"{misnamed}. Rename that file to {name}."
+        )
+    if query.pop("uri", "false").lower() in ("true", "1"):  # SQLite's own spelling, file:NAME
+        name = unquote(urlsplit(name).path)
+    if name in ("", ":memory:") or query.get("mode") == "memory":
+        raise BearingLabError(f"{url} names no file, so nothing would be kept. Name a file.")
+    return Path(name).absolute(), query
 
 
 def refuse_password(name: str, text: str) -> None:

@@ -1,13 +1,16 @@
 """Registered models."""
 
 import re
+from difflib import get_close_matches
 from pathlib import Path
 
 from bearinglab.domain.errors import BearingLabError, require_choice
+from bearinglab.tracking.paging import all_pages
 from bearinglab.tracking.search import existing_store, finished_run
 from bearinglab.tracking.store import Store, store_errors
 
 MODEL_FILES = "model/data/model"
+MAX_NAMES_LISTED = 10
 
 
 def register(run_id: str, name: str) -> str:
@@ -39,7 +42,9 @@ def run_of_model(store: Store, reference: str) -> str:
             require_choice(f"The version of model {name}", wanted, choices)
             return str(store.client.get_model_version(name, str(choices[wanted])).run_id)
     if not re.fullmatch(r"[0-9a-f]{32}", name):
-        listed = f" ({', '.join(known)})" if known else ""
+        closest = get_close_matches(name, known, MAX_NAMES_LISTED, cutoff=0)
+        more = ", …" if len(known) > len(closest) else ""
+        listed = f" ({', '.join(closest)}{more})" if known else ""
         raise BearingLabError(
             f"{reference} is not a model folder, a run id or a registered model{listed}. "
             "A run prints its id and its folder when it ends."
@@ -56,4 +61,4 @@ def download_model(store: Store, run_id: str, folder: Path) -> Path:
 
 
 def _registered_names(store: Store) -> list[str]:
-    return [model.name for model in store.client.search_registered_models(max_results=1000)]
+    return [model.name for model in all_pages(store.client.search_registered_models)]

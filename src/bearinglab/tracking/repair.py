@@ -8,6 +8,7 @@ from urllib.parse import urlparse
 from urllib.request import url2pathname
 
 from bearinglab.domain.process import has_died
+from bearinglab.tracking.paging import all_pages
 
 PATH_COLUMNS = (
     ("experiments", "artifact_location"),
@@ -19,7 +20,7 @@ PATH_COLUMNS = (
 
 def close_abandoned_runs(client: Any, experiment_id: str) -> None:
     """A process that gets SIGKILL cannot end its run, so the next command does."""
-    for run in client.search_runs([experiment_id], "attributes.status = 'RUNNING'"):
+    for run in all_pages(client.search_runs, [experiment_id], "attributes.status = 'RUNNING'"):
         if has_died(run.data.tags.get("process", "")):
             client.set_tag(run.info.run_id, "failure", "The process died before the run ended.")
             client.set_terminated(run.info.run_id, "KILLED")

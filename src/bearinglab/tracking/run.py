@@ -6,9 +6,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from bearinglab.domain.process import this_process
+from bearinglab.tracking.names import MAX_NAME_CHARACTERS, mlflow_name, mlflow_text
 from bearinglab.tracking.store import Store, TrackingError, store_errors
-
-MAX_VALUE_CHARACTERS = 5000
 
 
 class TrackedRun:
@@ -18,13 +17,15 @@ class TrackedRun:
         self.store = store
         self.id = ""
         self.latest: dict[str, float] = {}
-        """The last value logged under each name."""
+        """The last value logged under each name, as the caller spelled it."""
         self.lost: TrackingError | None = None
 
     def start(self, name: str, tags: Mapping[str, str]) -> None:
         def create() -> None:
             owned = {**tags, "process": this_process()}
-            run = self.store.client.create_run(self.store.experiment_id, None, owned, name)
+            fitted = {mlflow_name(key): mlflow_text(value) for key, value in owned.items()}
+            title = mlflow_text(name, MAX_NAME_CHARACTERS)
+            run = self.store.client.create_run(self.store.experiment_id, None, fitted, title)
             self.id = run.info.run_id
 
         self._send(create)
@@ -53,11 +54,13 @@ class TrackedRun:
     def log_params(self, params: Mapping[str, object]) -> None:
         from mlflow.entities import Param
 
-        batch = [Param(name, str(value)[:MAX_VALUE_CHARACTERS]) for name, value in params.items()]
+        batch = [Param(mlflow_name(name), mlflow_text(value)) for name, value in params.items()]
         self._send(lambda: self.store.client.log_batch(self.id, params=batch))
 
     def log_tag(self, name: str, value: str) -> None:
-        self._send(lambda: self.store.client.set_tag(self.id, name, value))
+        self._send(
+            lambda: self.store.client.set_tag(self.id, mlflow_name(name), mlflow_text(value))
+        )
 
     def log_steps(self, steps: Mapping[int, Mapping[str, float]]) -> None:
         """Log metrics for several steps in one batch."""
@@ -67,14 +70,17 @@ class TrackedRun:
         batch = []
         for step, metrics in steps.items():
             self.latest.update(metrics)
-            batch += [Metric(name, value, now_ms, step) for name, value in metrics.items()]
+            batch += [
+                Metric(mlflow_name(name), value, now_ms, step) for name, value in metrics.items()
+            ]
         self._send(lambda: self.store.client.log_batch(self.id, metrics=batch))
 
     def log_dataset(self, name: str, digest: str) -> None:
         from mlflow.entities import Dataset, DatasetInput
         from mlflow.exceptions import MlflowException
 
-        inputs = [DatasetInput(Dataset(name, digest[:32], "code", "{}"))]
+        title = mlflow_text(name, MAX_NAME_CHARACTERS)
+        inputs = [DatasetInput(Dataset(title, digest[:32], "code", "{}"))]
 
         def link() -> None:
             try:
@@ -102,7 +108,7 @@ class TrackedRun:
         with suppress(TrackingError), store_errors():
             status = "FAILED" if isinstance(error, Exception) else "KILLED"
             self.store.client.set_terminated(self.id, status)
-            reason = (str(error) or repr(error))[:MAX_VALUE_CHARACTERS]
+            reason = mlflow_text(str(error) or repr(error))
             self.store.client.set_tag(self.id, "failure", reason)
 
     def _send(self, call: Callable[[], object]) -> None:

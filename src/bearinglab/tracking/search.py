@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from bearinglab.domain.errors import BearingLabError
+from bearinglab.tracking.paging import all_pages
 from bearinglab.tracking.store import Store, database_path, open_store, store_errors
 
 
@@ -24,7 +25,7 @@ def runs_with(store: Store, tag: str, pattern: str) -> list[Any]:
         return []
     with store_errors():
         query = f"tags.{tag} LIKE '{pattern}'"
-        return list(store.client.search_runs([store.experiment_id], query, max_results=50_000))
+        return all_pages(store.client.search_runs, [store.experiment_id], query)
 
 
 def is_finished(run: Any) -> bool:

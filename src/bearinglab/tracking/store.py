@@ -3,20 +3,29 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote, unquote
+from urllib.parse import quote, urlencode
 
 from filelock import FileLock
 
-from bearinglab.domain.errors import BearingLabError
+from bearinglab.domain.errors import BearingLabError, install_command, require_choice
 from bearinglab.domain.storage import written_whole
-from bearinglab.domain.urls import is_well_formed, without_credentials
+from bearinglab.domain.urls import is_well_formed, sqlite_parts, without_credentials
 from bearinglab.tracking.repair import close_abandoned_runs, follow_moved_folder
 
-SQLITE = "sqlite:///"
+DATABASES = ("sqlite", "postgresql", "mysql", "mssql")  # those that MLflow supports
+# What SQLAlchemy passes on to SQLite. It would drop any other option, such as mode=ro.
+SQLITE_OPTIONS = (
+    "timeout",
+    "isolation_level",
+    "detect_types",
+    "check_same_thread",
+    "cached_statements",
+)
+SERVER_PATIENCE_S = 15
 
 
 class TrackingError(BearingLabError):
@@ -32,16 +41,22 @@ class Store:
 
 def database_path() -> Path | None:
     """The SQLite file that holds the runs, or None if a server does."""
-    uri = os.environ.get("MLFLOW_TRACKING_URI")
-    if not uri:
-        # `dvc exp run --temp` works in a folder that it deletes, and names the real one here.
-        return Path(os.environ.get("DVC_ROOT", "."), "mlflow.db").absolute()
-    return Path(unquote(uri.removeprefix(SQLITE))).absolute() if uri.startswith(SQLITE) else None
+    parts = sqlite_parts(tracking_uri())
+    return parts[0] if parts else None
 
 
 def tracking_uri() -> str:
-    database = database_path()
-    return _sqlite_uri(database) if database else os.environ["MLFLOW_TRACKING_URI"]
+    """Where the runs are kept. A SQLite file is named by its absolute path."""
+    uri = os.environ.get("MLFLOW_TRACKING_URI")
+    if not uri:
+        # `dvc exp run --temp` works in a folder that it deletes, and names the real one here.
+        return _sqlite_uri(Path(os.environ.get("DVC_ROOT", "."), "mlflow.db").absolute())
+    if not (parts := sqlite_parts(uri)):
+        return uri
+    path, query = parts
+    for option in query:
+        require_choice("An option in MLFLOW_TRACKING_URI", option, SQLITE_OPTIONS)
+    return f"{_sqlite_uri(path)}?{urlencode(query)}".removesuffix("?")
 
 
 def open_store() -> Store:
@@ -86,17 +101,38 @@ def _client(uri: str) -> Any:
             "Percent-encode any /, ?, # or @ in its user and password."
         )
     try:
+        _require_answer(uri)
         return MlflowClient(uri, registry_uri=uri)
     except ImportError as error:
         raise TrackingError(
-            f"MLFLOW_TRACKING_URI needs a database driver ({error}). Install bearinglab's "
-            "`cluster` extra, and start the URL with postgresql+psycopg://."
+            f"MLFLOW_TRACKING_URI needs a database driver ({error}). Start the URL with "
+            f"postgresql+psycopg://, and install the `cluster` extra: {install_command('cluster')}"
         ) from error
+
+
+def _require_answer(uri: str) -> None:
+    """Try once. MLflow retries a dead database for 100 s, and waits minutes on a silent server."""
+    import requests
+    from sqlalchemy import NullPool, create_engine
+
+    if uri.startswith(DATABASES):
+        try:
+            engine = create_engine(uri, poolclass=NullPool)
+        except ValueError as error:
+            raise TrackingError(f"MLFLOW_TRACKING_URI has a bad option: {error}.") from error
+        engine.connect().close()
+    elif uri.startswith(("http://", "https://")):
+        # Other failures are left to MLflow, which knows the user's certificates and tokens.
+        with suppress(requests.RequestException):
+            try:
+                requests.head(uri, timeout=SERVER_PATIENCE_S)
+            except requests.Timeout as error:
+                raise TimeoutError("the server does not answer") from error
 
 
 def _sqlite_uri(path: Path) -> str:
     # Unquoted, a "?" in a folder's name would end the path.
-    return SQLITE + quote(path.as_posix(), safe="/:")
+    return "sqlite:///" + quote(path.as_posix(), safe="/:")
 
 
 def _create_database(path: Path) -> None:
