@@ -2,12 +2,15 @@ import dataclasses
 import functools
 import hashlib
 import http.server
+import re
 import threading
+from pathlib import Path
 
 import numpy as np
 import pytest
-from support import free_port
+from support import bearinglab, error_of, free_port
 
+from bearinglab.datasets import cwru_files, cwru_pinned
 from bearinglab.datasets.cwru import Cwru, find_variable
 from bearinglab.datasets.cwru_catalogue import catalogue
 from bearinglab.datasets.cwru_files import locate
@@ -23,11 +26,48 @@ def numbers(**selection):
     return [record.number for record in Cwru(**selection).records()]
 
 
+class Unreliable(http.server.SimpleHTTPRequestHandler):
+    """Serves a folder, but first goes through the mishaps that are listed for a file."""
+
+    def __init__(self, *arguments, mishaps, **options):
+        self.mishaps = mishaps
+        super().__init__(*arguments, **options)
+
+    def do_GET(self):
+        waiting = self.mishaps.get(self.path[1:])
+        match waiting.pop(0) if waiting else None:
+            case None:
+                super().do_GET()
+            case "cut":
+                with self.send_head() as file:
+                    self.wfile.write(file.read(100))
+            case "hang up":
+                pass
+            case status:
+                self.send_error(status)
+
+
 @pytest.fixture
-def mirror(tmp_path, monkeypatch):
+def mishaps():
+    return {}
+
+
+@pytest.fixture
+def pinned(mirror, monkeypatch):
+    """Six stand-ins for the pinned records, 105.mat and on, all on the mirror."""
+    records = [dataclasses.replace(RECORD, number=number) for number in range(105, 111)]
+    monkeypatch.setattr(cwru_pinned, "catalogue", lambda: records)
+    for record in records:
+        (mirror / record.file_name).write_bytes(CONTENT)
+    return [record.file_name for record in records]
+
+
+@pytest.fixture
+def mirror(tmp_path, monkeypatch, mishaps):
+    monkeypatch.setattr(cwru_files, "PAUSES_S", (0, 0))
     folder = tmp_path / "mirror"
     folder.mkdir()
-    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=folder)
+    handler = functools.partial(Unreliable, directory=folder, mishaps=mishaps)
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         monkeypatch.setenv("BEARINGLAB_CWRU", f"http://127.0.0.1:{server.server_port}")
@@ -91,6 +131,28 @@ def test_an_unavailable_file_is_named_with_its_source_and_a_remedy(mirror, monke
     monkeypatch.setenv("BEARINGLAB_CWRU", f"http://127.0.0.1:{free_port()}")
     with pytest.raises(BearingLabError, match="connection failed"):
         locate([RECORD])
+
+
+def test_a_fetch_survives_dropped_transfers(pinned, mishaps):
+    mishaps |= {"105.mat": ["cut", "hang up"], "107.mat": [503, 429]}
+    bearinglab("fetch")
+    assert [Path("data", name).read_bytes() for name in pinned] == [CONTENT] * 6
+    assert not any(mishaps.values())
+
+
+def test_a_fetch_goes_on_past_failures_and_the_next_gets_only_the_rest(pinned, mishaps):
+    mishaps |= {"105.mat": ["cut"] * 3, "107.mat": [404]}
+    message = error_of("fetch")
+    assert re.search(r"105\.mat .* broke off.*107\.mat .*404.*kept \(4\)", message)
+    mishaps |= {name: [404] for name in pinned if name not in mishaps}
+    bearinglab("fetch")
+    assert sorted(path.name for path in Path("data").iterdir()) == pinned
+
+
+def test_a_fetch_gives_up_on_a_source_that_is_down(pinned, mishaps):
+    mishaps |= {name: ["hang up"] * 3 for name in pinned}
+    assert re.search(r"108\.mat, 109\.mat, 110\.mat .*not tried", error_of("fetch"))
+    assert [len(left) for left in mishaps.values()] == [0, 0, 0, 3, 3, 3]
 
 
 def test_an_altered_local_file_is_refused(tmp_path, monkeypatch):
