@@ -127,6 +127,15 @@ def test_every_format_gives_its_last_channel_and_rate(saved, monkeypatch):
         read_recording(saved, channel=info.name, rate_hz=48_000)
 
 
+def test_every_format_opens_under_a_latin_1_name(saved):
+    channel = list_channels(saved)[-1].name
+    try:
+        renamed = saved.rename(os.fsdecode(b"caf\xe9") + saved.name)
+    except OSError:
+        pytest.skip("this file system takes only UTF-8 names")
+    np.testing.assert_allclose(read_recording(renamed, channel=channel).samples, FE, atol=1e-12)
+
+
 @pytest.mark.parametrize("share", [0, 0.001, 0.6, 0.99])
 def test_a_cut_file_is_refused(saved, share):
     channel = list_channels(saved)[-1].name
@@ -227,7 +236,7 @@ def test_a_missing_file_a_folder_and_a_silent_wav_are_refused():
 def test_a_rare_format_names_its_extra(monkeypatch):
     monkeypatch.setattr(formats, "find_spec", lambda name: None)
     Path("a.tdms").write_bytes(b"TDSm")
-    with pytest.raises(BearingLabError, match=r"pip install 'bearinglab\[formats\]'"):
+    with pytest.raises(BearingLabError, match=r"pip install .*'nptdms.*'pyuff"):
         read_recording(Path("a.tdms"))
 
 

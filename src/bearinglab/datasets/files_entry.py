@@ -8,6 +8,7 @@ from pathlib import Path
 from bearinglab.datasets.readers import read_recording
 from bearinglab.domain.bearing import FAULTS, HEALTHY, FaultOrders
 from bearinglab.domain.recording import Recording
+from bearinglab.domain.text import encodable
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,12 @@ class Entry:
     row: int | None = field(default=None, compare=False)
     rpm_is_default: bool = field(default=False, compare=False)
     """If true, `shaft_rpm` gives way to a speed that the file states."""
+
+    def __post_init__(self) -> None:
+        # These come from file and folder names, which need not be UTF-8.
+        for attribute in ("name", "label", "bearing"):
+            if text := getattr(self, attribute):
+                object.__setattr__(self, attribute, encodable(text))
 
     def read(self) -> Recording:
         found = read_recording(self.path, channel=self.channel, rate_hz=self.rate_hz)

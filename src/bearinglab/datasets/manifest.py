@@ -22,6 +22,7 @@ from bearinglab.datasets.manifest_values import (
 )
 from bearinglab.domain.bearing import FaultOrders
 from bearinglab.domain.errors import BearingLabError
+from bearinglab.domain.text import encodable, with_raw_bytes
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,7 +36,7 @@ def manifest_table(entries: Iterable[Entry], folder: Path) -> "pd.DataFrame":
 
     rows = [
         (
-            to_cell(_relative(entry.path, Path(folder))),
+            to_cell(encodable(_relative(entry.path, Path(folder)))),
             to_cell(None if entry.channel is None else str(entry.channel)),
             number_text(entry.rate_hz),
             number_text(entry.shaft_rpm),
@@ -136,7 +137,8 @@ def _located(written: str, folder: Path) -> tuple[Path, bool]:
     """The path, and whether a file is there."""
     text = written.replace("\\", "/")
     # macOS stores accents apart from their letters. Links stay unresolved, to keep names stable.
-    spellings = (text, normalize("NFC", text), normalize("NFD", text))
+    spellings = [text, normalize("NFC", text), normalize("NFD", text)]
+    spellings.append(with_raw_bytes(written).replace("\\", "/"))  # a name that is not UTF-8
     paths = [os.path.normpath(folder / spelling) for spelling in spellings]
     found = next(filter(os.path.isfile, paths), None)
     return Path(found or paths[0]), found is not None

@@ -1,5 +1,6 @@
 """WAV and FLAC files. Integer samples are read as fractions of full scale."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -20,7 +21,8 @@ _UNKNOWN_SIZE = 0x7FFF0000
 
 @contextmanager
 def open_file(path: Path) -> Iterator[Source]:
-    with soundfile.SoundFile(path) as file:
+    # soundfile cannot encode a name that is not UTF-8. Windows has none, and needs text.
+    with soundfile.SoundFile(path if os.name == "nt" else os.fsencode(path)) as file:
         short, frames = _SHORT_DATA.search(file.extra_info), _RF64_FRAMES.search(file.extra_info)
         if short and int(short[2]) < int(short[1]) < _UNKNOWN_SIZE:
             raise truncated(path, f"it has {int(short[2]):,} of {int(short[1]):,} bytes of samples")
