@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
 
@@ -15,15 +13,6 @@ class Estimate:
     mean: float
     low: float | None = None
     high: float | None = None
-
-    @classmethod
-    def of(cls, values: ArrayLike, *, lowest: float = 0.0, highest: float = 1.0) -> "Estimate":
-        sample = np.asarray(values, dtype=float)
-        mean, n = float(sample.mean()), len(sample)
-        if n < 2:
-            return cls(mean)
-        half = float(stdtrit(n - 1, 0.975) * sample.std(ddof=1) / np.sqrt(n))
-        return cls(mean, max(lowest, mean - half), min(highest, mean + half))
 
     @classmethod
     def students(

@@ -30,17 +30,11 @@ LONGEST_CLASS_NAME = 30
 BAR_NAME_WIDTH = 45  # characters; leaves half of the figure to the bars
 
 
-def save_figure(figure: Figure | Callable[[], Figure], path: Path) -> None:
-    """Write a figure, or the one that a function draws."""
-    drawn = figure if isinstance(figure, Figure) else figure()
-    with written_whole(path) as scratch:
-        drawn.savefig(scratch, dpi=110)
-
-
-def try_to_save(figure: Figure | Callable[[], Figure], path: Path) -> str | None:
-    """`save_figure`, but a failure is returned as a sentence, so that it costs nothing else."""
+def try_to_save(draw: Callable[[], Figure], path: Path) -> str | None:
+    """Draw and write a figure. A failure is returned as a sentence, so it costs nothing else."""
     try:
-        save_figure(figure, path)
+        with written_whole(path) as scratch:
+            draw().savefig(scratch, dpi=110)
     except Exception as error:
         return f"{path.name} could not be drawn ({type(error).__name__}: {error})."
     return None
