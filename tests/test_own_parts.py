@@ -16,6 +16,7 @@ from bearinglab.active.strategies import Margin, Query, Strategy
 from bearinglab.diagnosis import diagnose_signal
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.recording import Recording
+from bearinglab.dsp.scaling import standardise
 from bearinglab.features.base import Extractor
 from bearinglab.features.combined import Combined
 from bearinglab.features.table import feature_table
@@ -178,6 +179,11 @@ def test_a_dataset_may_hold_integer_labels_and_samples():
     assert survey.windows.classes == ["0", "10", "2"]
     expected = TimeStatistics().transform(counts.astype(float))
     np.testing.assert_allclose(feature_table(survey, TimeStatistics()), expected)
+
+
+def test_counts_at_full_scale_do_not_wrap_around():
+    unit, rms = standardise(np.array([[-32767, 32767]], np.int16))
+    assert (unit.tolist(), rms.item()) == ([[-1, 1]], 32767)
 
 
 @in_every_form

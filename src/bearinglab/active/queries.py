@@ -29,7 +29,8 @@ def checked_queries(strategy: object, chosen: Any, pool: Pool, count: int) -> li
 
     if not isinstance(chosen, Iterable):
         raise refusal(repr(chosen))
-    queries, units = [], set()
+    queries: list[Query] = []
+    units: set[int] = set()
     for each in chosen:
         if not (isinstance(each, tuple) and len(each) in (2, 3)):
             raise refusal(f"{each!r} in place of a Query")

@@ -8,7 +8,6 @@ from bearinglab.domain.errors import BearingLabError, require_number
 
 HEALTHY = "healthy"
 FAULTS = ("inner", "outer", "ball")
-HEALTHY_NAMES = (HEALTHY, "normal", "ok", "good", "none", "baseline")
 HOW_TO_DESCRIBE = (
     "Give orders per shaft turn, as in bpfi=5.415,bpfo=3.585,bsf=2.357,ftf=0.398, "
     "or the geometry, as in balls=9,ball=7.94,pitch=39.04,angle=0."

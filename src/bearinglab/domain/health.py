@@ -3,24 +3,15 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from bearinglab.domain.bearing import HEALTHY_NAMES
 from bearinglab.domain.errors import BearingLabError
 
 HealthyNames = str | int | Iterable[str | int] | None
 
 # As `_spelling` gives them. A bare 0 or N is left out: either can as well be a fault's code.
-USUAL_NAMES = frozenset(HEALTHY_NAMES) | {
-    "health",
-    "okay",
-    "intact",
-    "undamaged",
-    "nofault",
-    "nofaults",
-    "nonfaulty",
-    "faultfree",
-    "nodefect",
-    "defectfree",
-    "nodamage",
+USUAL_NAMES = {
+    *("healthy", "health", "normal", "ok", "okay", "good", "none", "baseline", "intact"),
+    *("undamaged", "nofault", "nofaults", "nonfaulty", "faultfree"),
+    *("nodefect", "defectfree", "nodamage"),
 }
 
 

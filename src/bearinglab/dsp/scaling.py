@@ -8,6 +8,8 @@ def standardise(windows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
     A constant window becomes all zeros, with an RMS of zero.
     """
+    if windows.dtype.kind != "f":  # differences of a converter's counts would wrap around
+        windows = windows.astype(np.float64)
     # Subtracting the first sample first makes a constant exactly zero, whatever the rounding.
     centred = windows - windows[..., :1]
     centred -= centred.mean(axis=-1, keepdims=True)
