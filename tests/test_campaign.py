@@ -1,6 +1,5 @@
 import io
 import json
-import os
 import shutil
 import sqlite3
 import tempfile
@@ -181,7 +180,6 @@ def test_bad_files_are_reported_and_stop_nothing(signal):
     Path("pumps/broken.wav").write_bytes(b"RIFF")
     write_wav("pumps/dead.wav", np.zeros(24_000))
     write_wav("pumps/stub.wav", simulated()[9].samples[:200])
-    write_wav(os.fsdecode(b"pumps/caf\xe9.wav"), simulated()[8].samples)
     shutil.copy("pumps/p00.wav", "pumps/twin.wav")
     write_wav("pumps/trend.wav", simulated()[7].samples, rate_hz=1100)
     write_wav("pumps/p04.wav", np.r_[simulated()[4].samples, np.zeros(24_000)])
@@ -189,13 +187,12 @@ def test_bad_files_are_reported_and_stop_nothing(signal):
         assert session.names == [f"p0{number}.wav" for number in range(5)]
         assert session.collection.windows.lengths[0] == 12_000
         notices = [each for each in session.collection.notices if each.startswith("Left out")]
-    assert len(notices) == 6
+    assert len(notices) == 5
     for word in (
         "broken.wav",
         "dead.wav",
         "stub.wav",
         "trend.wav",
-        "not UTF-8",
         "twin.wav is a copy",
     ):
         assert word in " ".join(notices)
@@ -287,7 +284,7 @@ def test_names_and_notes_stay_text_in_the_exports():
         assert [entry.label for entry in Files(exported.manifest).entries()] == ["@sum", "NA"]
         tell(session, "p01.wav", "@sum")
         assert export(session, WORK).model is None
-        assert not list(exported.model.iterdir())
+        assert not exported.model.exists()
 
 
 def test_each_iteration_reaches_mlflow(store):

@@ -67,7 +67,7 @@ def test_a_drafted_manifest_leads_back_to_the_files_and_runs(rig, store):
 
 def test_labelling(rig):
     with opened(rig) as session, served(session) as url:
-        tell(session, session.names[0], "outer")
+        tell(session, session.names[0], "healthy")
         assert SPELT in session.log.events()[-1].name
         for route in ("state", "recordings", "doubts"):
             assert requests.get(f"{url.rstrip('/')}/api/{route}", timeout=30).ok

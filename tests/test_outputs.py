@@ -15,7 +15,7 @@ from bearinglab.domain.outputs import REPLACED, Outputs
 from bearinglab.experiments.output import reserved_folder
 from bearinglab.experiments.written_files import RESTORED_BY_DVC
 
-RUN = ("run", *SMALL, "output_dir=out")
+RUN = ("run", *SMALL, *FOREST, "classifier.n_estimators=3", "output_dir=out")
 SIGNAL = ("--rpm=1800", "--bearing=6205")
 EXPORT = ("label", "pumps", *SIGNAL, "--export", "workers=1")
 WORK = Path("pumps/.bearinglab")
@@ -47,6 +47,12 @@ def write(outputs, **texts):
     with outputs.writing() as scratch:
         for name, text in texts.items():
             (scratch / name).write_text(text)
+
+
+@pytest.fixture(autouse=True)
+def undrawn_figures(monkeypatch):
+    """Drawing would take most of each run's time."""
+    monkeypatch.setattr("bearinglab.reports.figures.save_figure", lambda _, path: path.touch())
 
 
 @pytest.fixture
@@ -103,15 +109,15 @@ def test_a_second_run_in_one_folder_is_refused(store):
     assert not all_runs()
 
 
-@pytest.mark.parametrize("lost", ["*", "curves.csv", "pipeline.skops"])
-def test_a_run_is_skipped_only_if_its_files_are_still_stored(lost, store):
-    bearinglab(*RUN, *FOREST)
+def test_a_run_is_skipped_only_if_its_files_are_still_stored(store):
+    bearinglab(*RUN)
     names = set(contents("out"))
-    assert "skipped" in bearinglab(*RUN, *FOREST, "skip_finished=true")
-    for path in filter(Path.is_file, list(Path("mlruns").rglob(lost))):
-        path.unlink()
-    assert "skipped" not in bearinglab(*RUN, *FOREST, "skip_finished=true")
-    assert set(contents("out")) == names
+    assert "skipped" in bearinglab(*RUN, "skip_finished=true")
+    pipeline = next(Path("mlruns").rglob("pipeline.skops"))
+    for lose in (pipeline.unlink, lambda: shutil.rmtree("mlruns")):
+        lose()
+        assert "skipped" not in bearinglab(*RUN, "skip_finished=true")
+        assert set(contents("out")) == names
 
 
 def test_a_record_reaches_nothing_outside_its_folder(outputs):

@@ -69,9 +69,9 @@ def export(session: Session, folder: Path) -> Exported:
     outputs, events = _outputs(folder), session.ledger.event_count
     with outputs.writing() as scratch:
         why_no_model = _write(session, folder, scratch)
+        # No part of an earlier model may stay beside these labels, even after a kill.
+        outputs.remove([f"{MODEL}/"])
     outputs.note(events=events)
-    if why_no_model:
-        outputs.remove([f"{MODEL}/"])  # an earlier model would not match these labels
     model = None if why_no_model else folder / MODEL
     return Exported(folder / MANIFEST, folder / PREDICTIONS, model, why_no_model)
 

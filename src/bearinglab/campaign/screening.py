@@ -140,8 +140,6 @@ class Screening:
 
 
 def _read(entry: Entry) -> Recording:
-    if (printable := entry.name.encode(errors="replace").decode()) != entry.name:
-        raise BearingLabError(f"The name {printable} is not UTF-8. Rename the file.")
     recording = entry.read()
     if recording.samples.min() == recording.samples.max():
         raise BearingLabError(f"{entry.name} {DEAD}. Choose another channel.")

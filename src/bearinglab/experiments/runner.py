@@ -12,6 +12,7 @@ from bearinglab.domain.errors import BearingLabError
 from bearinglab.experiments.definition import Experiment, Job, Outcome
 from bearinglab.experiments.output import (
     RUN_FILES,
+    check_folder,
     is_whole,
     reserved_folder,
     start_folder,
@@ -29,8 +30,9 @@ def run_job(job: Job, provenance: Provenance) -> str:
     """Returns the report for the terminal."""
     experiment = job.experiment
     fingerprint = provenance.fingerprint(job.survey.digest)
+    check_folder(experiment.output_dir)  # before a store is made for nothing
+    store = open_store()
     with reserved_folder(experiment.output_dir):
-        store = open_store()
         if experiment.skip_finished and (
             done := _reuse(store, fingerprint, experiment, provenance)
         ):

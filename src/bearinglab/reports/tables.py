@@ -1,5 +1,6 @@
 """Tables for the terminal and for spreadsheets."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,6 +12,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 FORMULA_START = r"^(?=[=+\-@\t\r])"
+QUOTED_OR_ROW_END = re.compile(r'("[^"]*")|\r\n')
 
 
 def text_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
@@ -28,5 +30,7 @@ def write_csv(table: "pd.DataFrame", path: Path) -> None:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     safe = table.replace(FORMULA_START, "'", regex=True)
     safe.columns = safe.columns.astype(str).str.replace(FORMULA_START, "'", regex=True)
+    # The writer quotes a cell's carriage return only if rows end in one too.
+    text = safe.to_csv(index=False, lineterminator="\r\n")
     with written_whole(path) as scratch:
-        safe.to_csv(scratch, index=False, lineterminator="\n")
+        scratch.write_bytes(QUOTED_OR_ROW_END.sub(lambda match: match[1] or "\n", text).encode())
