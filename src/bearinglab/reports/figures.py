@@ -30,11 +30,16 @@ LONGEST_CLASS_NAME = 30
 BAR_NAME_WIDTH = 45  # characters; leaves half of the figure to the bars
 
 
+def save_figure(draw: Callable[[], Figure], path: Path) -> None:
+    """Write the figure that `draw` returns."""
+    with written_whole(path) as scratch:
+        draw().savefig(scratch, dpi=110)
+
+
 def try_to_save(draw: Callable[[], Figure], path: Path) -> str | None:
-    """Draw and write a figure. A failure is returned as a sentence, so it costs nothing else."""
+    """`save_figure`, but a failure is returned as a sentence, so that it costs nothing else."""
     try:
-        with written_whole(path) as scratch:
-            draw().savefig(scratch, dpi=110)
+        save_figure(draw, path)
     except Exception as error:
         return f"{path.name} could not be drawn ({type(error).__name__}: {error})."
     return None
