@@ -1,12 +1,16 @@
 """`bearinglab run`, `multirun` and `features`."""
 
 import traceback
+from typing import TYPE_CHECKING
 
 from omegaconf import DictConfig
 
 from bearinglab.cli.hydra_app import launch, sweep_name
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.progress import print_over_clock, working
+
+if TYPE_CHECKING:
+    from bearinglab.experiments.definition import Job
 
 
 def run(arguments: list[str]) -> None:
@@ -27,22 +31,30 @@ def _run_job(config: DictConfig) -> None:
         _run_sweep_job(config)
         return
     with working("Running"):
-        from bearinglab.cli.build import build_experiment, build_provenance
-        from bearinglab.experiments.definition import Job
+        from bearinglab.cli.build import build_provenance
         from bearinglab.experiments.runner import run_job
 
-        report = run_job(Job(build_experiment(config)), build_provenance(config))
+        report = run_job(_job(config), build_provenance(config))
     print(report)
 
 
-def _run_sweep_job(config: DictConfig) -> None:
-    from bearinglab.cli.build import build_experiment, build_provenance, run_name
+def _job(config: DictConfig) -> "Job":
+    from bearinglab.cli.build import build_experiment
     from bearinglab.experiments.definition import Job
+    from bearinglab.experiments.output import check_folder
+
+    experiment = build_experiment(config)
+    check_folder(experiment.output_dir)  # before the data is read, which can take long
+    return Job(experiment)
+
+
+def _run_sweep_job(config: DictConfig) -> None:
+    from bearinglab.cli.build import build_provenance, run_name
     from bearinglab.experiments.runner import record_failure, run_job
 
     provenance, job = build_provenance(config), None
     try:
-        job = Job(build_experiment(config))
+        job = _job(config)
         report = run_job(job, provenance)
     except Exception as error:
         if job is None:

@@ -49,8 +49,9 @@ class Tunable(Protocol):
 def tune(search: Search, config: Tunable, provenance: Provenance) -> str:
     """Run the search's remaining trials, choose one and test it. Returns the report."""
     variant = config.variant
-    base = Job(variant({}))
-    check_folder(base.experiment.output_dir, TUNING_FILES)
+    untuned = variant({})
+    check_folder(untuned.output_dir, TUNING_FILES)
+    base = Job(untuned)
     _check_extremes(search, variant, base)
     fingerprint = _fingerprint(provenance, base)
     # MLflow's params cannot be changed, so those that the search decides are logged once it has.
