@@ -24,6 +24,7 @@ import numpy as np
 from scipy.io import savemat, wavfile
 
 import bearinglab
+from bearinglab.campaign.export import export
 from bearinglab.cli.main import COMMANDS, main
 from bearinglab.datasets.simulated import Simulated
 from bearinglab.diagnosis import diagnose_signal
@@ -49,6 +50,17 @@ MODELS = {
     "statistics": ["classifier=svm"],
     "wavelet_packet": ["classifier=svm"],
 }
+MODELS = {name: [f"features={name}", *more] for name, more in MODELS.items()} | {
+    # The docs invite any classifier of scikit-learn, and show these two.
+    "extra_trees": [
+        "classifier._target_=sklearn.ensemble.ExtraTreesClassifier",
+        "classifier.n_estimators=3",
+    ],
+    "neighbours": [
+        *("classifier=logistic", "~classifier.penalty"),
+        "classifier._target_=sklearn.neighbors.KNeighborsClassifier",
+    ],
+}
 
 
 def command(*arguments):
@@ -63,12 +75,12 @@ def models():
     np.save("signal.npy", signal)
     scores = {}
     with tempfile.TemporaryDirectory() as scratch:
-        for features, more in MODELS.items():
+        for name, overrides in MODELS.items():
             with contextlib.chdir(scratch):
-                holdout = ["protocol=holdout", "repeats=1", f"output_dir={features}"]
-                command("run", *SMALL, *holdout, f"features={features}", *more)
-            folder = shutil.copytree(Path(scratch, features, "model"), Path("models", features))
-            scores[features] = diagnose_signal(signal, model=folder, **SIGNAL).scores
+                holdout = ["protocol=holdout", "repeats=1", f"output_dir={name}"]
+                command("run", *SMALL, *holdout, *overrides)
+            folder = shutil.copytree(Path(scratch, name, "model"), Path("models", name))
+            scores[name] = diagnose_signal(signal, model=folder, **SIGNAL).scores
     return scores
 
 
@@ -138,8 +150,6 @@ def labels():
         tell("undone.npy", "ball")
         session.undo(session.undoable().id)
         return export(session, Path("pumps/.bearinglab").absolute())
-
-    from bearinglab.campaign.export import export
 
     with mock.patch("bearinglab.campaign.export.export", answer_all):
         flags = ["--rate", "12000", "--rpm", "1800", "--bearing", "6205", "--export"]
