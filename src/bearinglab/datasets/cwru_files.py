@@ -100,7 +100,7 @@ def _download(record: CwruRecord, base_url: str) -> Path:
             downloader=pooch.HTTPDownloader(progressbar=True, timeout=30),
         )
     except requests.HTTPError as error:
-        status = error.response.status_code
+        status = error.response.status_code if error.response is not None else 0
         is_busy = status >= HTTPStatus.INTERNAL_SERVER_ERROR or status in BUSY_STATUSES
         raise _DownloadError(str(error).split(" for url")[0], may_pass=is_busy) from error
     except requests.exceptions.ChunkedEncodingError as error:
