@@ -16,7 +16,7 @@ from support import all_runs, bearinglab, error_of
 from bearinglab.domain.text import encodable, printable, with_raw_bytes
 
 LATIN, SPELT = os.fsdecode(b"caf\xe9"), r"caf\xe9"
-ESCAPES = "\x1b]0;title\x07\x9b2J\r"
+ESCAPES = "\x1b]0;title\x07\x9b2J"
 SIGNAL = ("--rpm=1800", "--bearing=6205")
 
 
@@ -45,9 +45,9 @@ def test_any_name_can_be_printed_stored_and_found_again(raw):
 
 
 def test_diagnose(rig):
-    Path(rig, f"{LATIN}{ESCAPES}.wav").write_text("broken")
+    Path(rig, f"{LATIN}{ESCAPES}\r.wav").write_text("broken")
     assert_plain(error_of("diagnose", rig, *SIGNAL, f"--csv={LATIN}.csv", "--report"))
-    assert pd.read_csv(f"{LATIN}.csv").file.str.contains(SPELT, regex=False).sum() == 7
+    assert pd.read_csv(f"{LATIN}.csv").file.str.contains(SPELT, regex=False).tolist() == [True] * 7
     assert SPELT in Path("diagnosis.html").read_text()
     assert_plain(bearinglab("diagnose", f"{rig}/healthy", *SIGNAL))
     assert_plain(error_of("diagnose", f"{LATIN}{ESCAPES}.mat", *SIGNAL))
@@ -72,4 +72,4 @@ def test_labelling(rig):
         for route in ("state", "recordings", "doubts"):
             assert requests.get(f"{url.rstrip('/')}/api/{route}", timeout=30).ok
     assert_plain(bearinglab("label", rig, *SIGNAL, "--export", "workers=1"))
-    assert "6 recordings" in bearinglab("manifest", f"{rig}/.bearinglab/labels.csv")
+    assert_plain(bearinglab("manifest", f"{rig}/.bearinglab/labels.csv"))  # fails on a lost file

@@ -52,7 +52,7 @@ def write(outputs, **texts):
 @pytest.fixture(autouse=True)
 def undrawn_figures(monkeypatch):
     """Drawing would take most of each run's time."""
-    monkeypatch.setattr("bearinglab.reports.figures.save_figure", lambda _, path: path.touch())
+    monkeypatch.setattr("bearinglab.reports.figures.try_to_save", lambda _, path: path.touch())
 
 
 @pytest.fixture

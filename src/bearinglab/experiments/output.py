@@ -8,6 +8,7 @@ from pathlib import Path
 
 from bearinglab.domain.outputs import files_under
 from bearinglab.domain.storage import write_text
+from bearinglab.domain.text import encodable
 from bearinglab.experiments.definition import Job, Outcome
 from bearinglab.experiments.provenance import Provenance
 from bearinglab.experiments.written_files import CONFIG_HEADER, TUNED, run_outputs
@@ -97,7 +98,7 @@ def _write_summary(folder: Path, job: Job, run_id: str, metrics: Mapping[str, fl
     summary = {
         "format_version": SUMMARY_VERSION,
         "run_id": run_id,
-        "name": job.experiment.name,
+        "name": encodable(job.experiment.name),
         "dataset": job.dataset_name,
         "dataset_digest": job.survey.digest,
         "split_digest": job.split_digest,
