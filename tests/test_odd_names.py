@@ -11,7 +11,7 @@ import requests
 from hypothesis import given
 from hypothesis import strategies as st
 from label_support import opened, served, simulated, tell, write_wav
-from support import all_runs, bearinglab, error_of
+from support import SMALL, all_runs, bearinglab, error_of
 
 from bearinglab.domain.text import encodable, printable, with_raw_bytes
 
@@ -73,3 +73,10 @@ def test_labelling(rig):
             assert requests.get(f"{url.rstrip('/')}/api/{route}", timeout=30).ok
     assert_plain(bearinglab("label", rig, *SIGNAL, "--export", "workers=1"))
     assert_plain(bearinglab("manifest", f"{rig}/.bearinglab/labels.csv"))  # fails on a lost file
+
+
+def test_a_working_folder_that_mlflow_cannot_name_is_explained(rig, monkeypatch):
+    monkeypatch.chdir(rig)
+    message = error_of("run", *SMALL)
+    assert_plain(message)
+    assert "Rename" in message

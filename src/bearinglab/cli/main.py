@@ -12,6 +12,7 @@ from bearinglab.cli.terminal import plain_output
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.text import printable
 
+NAME_CONTEXT = 80  # characters shown around one that cannot be encoded
 # Each command is a function that takes the remaining arguments.
 COMMANDS = {
     "diagnose": ("diagnose:diagnose", "say which fault each recording shows"),
@@ -57,6 +58,10 @@ def main() -> None:
         cause = f"{error.filename}: {error.strerror}" if error.filename else error
         remedy = "Check the path, its permissions and the free disk space."
         sys.exit(printable(f"Error: {cause}. {remedy}"))
+    except UnicodeEncodeError as error:  # from a library that takes no other names than UTF-8
+        name = error.object[max(0, error.start - NAME_CONTEXT) : error.end + NAME_CONTEXT]
+        remedy = "Rename the file or folder, and use a UTF-8 locale."
+        sys.exit(printable(f"Error: {name} cannot be written as {error.encoding}. {remedy}"))
     except KeyboardInterrupt:
         print("Stopped.", file=sys.stderr)
         sys.exit(130)
