@@ -12,7 +12,6 @@ from bearinglab.domain.errors import BearingLabError
 from bearinglab.experiments.definition import Experiment, Job, Outcome
 from bearinglab.experiments.output import (
     RUN_FILES,
-    check_folder,
     is_whole,
     reserved_folder,
     start_folder,
@@ -30,7 +29,6 @@ def run_job(job: Job, provenance: Provenance) -> str:
     """Returns the report for the terminal."""
     experiment = job.experiment
     fingerprint = provenance.fingerprint(job.survey.digest)
-    check_folder(experiment.output_dir)  # before a store is made for nothing
     store = open_store()
     with reserved_folder(experiment.output_dir):
         if experiment.skip_finished and (

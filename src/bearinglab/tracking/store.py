@@ -13,6 +13,7 @@ from filelock import FileLock
 
 from bearinglab.domain.errors import BearingLabError, install_command, require_choice
 from bearinglab.domain.storage import written_whole
+from bearinglab.domain.text import encodable
 from bearinglab.domain.urls import is_well_formed, sqlite_parts, without_credentials
 from bearinglab.tracking.repair import close_abandoned_runs, follow_moved_folder
 
@@ -131,6 +132,11 @@ def _require_answer(uri: str) -> None:
 
 
 def _sqlite_uri(path: Path) -> str:
+    if encodable(str(path)) != str(path):
+        raise TrackingError(
+            f"MLflow cannot keep runs in {path}, whose name is not UTF-8. "
+            "Rename the folder, or set MLFLOW_TRACKING_URI."
+        )
     # Unquoted, a "?" in a folder's name would end the path.
     return "sqlite:///" + quote(path.as_posix(), safe="/:")
 
