@@ -128,8 +128,8 @@ def _project():
 
 
 def _options(group):
-    from bearinglab.cli.build import build_part
-    from bearinglab.cli.hydra_app import CONF, composed
+    from bearinglab.config.build import build_part
+    from bearinglab.config.hydra_app import CONF, composed
 
     for path in sorted((CONF / group).glob("*.yaml")):
         yield path.stem, build_part(composed("config", [f"{group}={path.stem}"], None), group)

@@ -21,17 +21,17 @@ import requests
 from playwright.sync_api import sync_playwright
 from scipy.io import wavfile
 
-from bearinglab.campaign.collection import Collection, collect
-from bearinglab.campaign.ledger import Ledger
-from bearinglab.campaign.log import LabelLog
-from bearinglab.campaign.session import Session
-from bearinglab.campaign.tracker import tracked_session
 from bearinglab.cli.label_settings import LabelSettings
 from bearinglab.datasets.files import Entry
 from bearinglab.datasets.simulated import Simulated
+from bearinglab.labelling.collection import Collection, collect
+from bearinglab.labelling.ledger import Ledger
+from bearinglab.labelling.log import LabelLog
+from bearinglab.labelling.page.app import create_app
+from bearinglab.labelling.page.server import listen, serve, server_for, url_of
+from bearinglab.labelling.session import Session
+from bearinglab.labelling.tracker import tracked_session
 from bearinglab.reports.tables import text_table
-from bearinglab.web.app import create_app
-from bearinglab.web.server import listen, serve, server_for, url_of
 
 PRESS_AND_WAIT = """(key) => new Promise((resolve) => {
   const start = performance.now();

@@ -10,8 +10,8 @@ import numpy as np
 from hydra import compose, initialize_config_dir
 from threadpoolctl import threadpool_limits
 
-from bearinglab.cli.build import build_part
-from bearinglab.cli.hydra_app import CONF
+from bearinglab.config.build import build_part
+from bearinglab.config.hydra_app import CONF
 from bearinglab.experiments.definition import Experiment, Job
 from bearinglab.reports.tables import text_table
 

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 import requests
+from helpers import ROOT, all_runs, answers, bearinglab, free_port, shell, started, wait_until
 from scipy.io import wavfile
 from signals import machine_signal, real_data
-from support import ROOT, all_runs, answers, bearinglab, free_port, shell, started, wait_until
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These pages' commands need a clone or servers, and have tests of their own.

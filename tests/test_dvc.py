@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from support import ROOT, all_runs, bearinglab, error_of, shell
+from helpers import ROOT, all_runs, bearinglab, error_of, shell
 
 PROJECT = ["conf", "src", ".dvc/config", ".dvc/.gitignore", ".dvcignore", ".gitignore"]
 PIPELINE = ["data.dvc", "dvc.yaml", "dvc.lock", "params.yaml", "results"]

@@ -17,7 +17,7 @@ import numpy as np
 import optuna
 import pandas as pd
 import pytest
-from support import bearinglab, options, summary
+from helpers import bearinglab, options, summary
 
 from bearinglab.diagnosis import diagnose, diagnose_signal
 

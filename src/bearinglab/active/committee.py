@@ -8,7 +8,7 @@ from bearinglab.active.pool import Pool
 from bearinglab.active.strategies import AT_RANDOM, Strategy
 from bearinglab.classifiers.fitting import class_probabilities
 from bearinglab.domain.errors import require_int
-from bearinglab.domain.rows import Rows
+from bearinglab.support.rows import Rows
 
 
 class VoteDisagreement(Strategy):

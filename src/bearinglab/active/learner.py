@@ -12,9 +12,9 @@ from bearinglab.active.queries import Query, checked_queries, is_window
 from bearinglab.active.stopping import Settling
 from bearinglab.active.strategies import Strategy, margins
 from bearinglab.classifiers.fitting import check_classifier, seeded
-from bearinglab.domain.arrays import as_table
 from bearinglab.domain.errors import BearingLabError, require_int
-from bearinglab.domain.rows import Rows, Table
+from bearinglab.support.arrays import as_table
+from bearinglab.support.rows import Rows, Table
 
 WATCHED_WINDOWS = 2000
 CLOSE_MARGIN = 0.2

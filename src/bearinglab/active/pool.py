@@ -6,7 +6,7 @@ import numpy as np
 
 from bearinglab.active.units import Units
 from bearinglab.classifiers import fitting
-from bearinglab.domain.rows import Rows, Table
+from bearinglab.support.rows import Rows, Table
 
 UNLABELLED = -1
 MAX_CANDIDATES = 50_000

@@ -8,8 +8,8 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.dummy import DummyClassifier
 
 from bearinglab.domain.errors import BearingLabError
-from bearinglab.domain.own_code import is_own_bug
-from bearinglab.domain.rows import Table
+from bearinglab.support.own_code import is_own_bug
+from bearinglab.support.rows import Table
 
 ROWS_PER_BLOCK = 8192
 SUM_TOLERANCE = 1e-3  # far above the rounding of single precision

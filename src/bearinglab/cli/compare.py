@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from bearinglab.domain.errors import require_number
-from bearinglab.domain.progress import working
+from bearinglab.support.progress import working
 
 
 def compare(arguments: list[str]) -> None:
@@ -23,8 +23,11 @@ def compare(arguments: list[str]) -> None:
     options = parser.parse_args(arguments)
     require_number("--target (a fraction)", options.target, high=1.000001)
     with working("Comparing"):
-        from bearinglab.experiments import comparison_report
-        from bearinglab.experiments.written_files import COMPARISON_FILES, comparison_outputs
+        from bearinglab.experiments.comparison import report as comparison_report
+        from bearinglab.experiments.results.written_files import (
+            COMPARISON_FILES,
+            comparison_outputs,
+        )
 
         with comparison_outputs(options.output_dir).reserved(COMPARISON_FILES):
             report = comparison_report.compare(**vars(options))

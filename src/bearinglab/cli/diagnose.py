@@ -10,8 +10,8 @@ from pathlib import Path
 from bearinglab.cli.signal_options import add_signal_options, signal_settings
 from bearinglab.domain.diagnosis import THRESHOLD, is_verdict_table
 from bearinglab.domain.errors import BearingLabError
-from bearinglab.domain.outputs import reserved_file
-from bearinglab.domain.progress import working
+from bearinglab.support.outputs import reserved_file
+from bearinglab.support.progress import working
 
 ERRORS_SHOWN = 3
 IF_FILES_DIFFER = "If files need different options, draft a table with `bearinglab manifest`."

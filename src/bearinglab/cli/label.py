@@ -14,11 +14,11 @@ from typing import TYPE_CHECKING
 from bearinglab.cli.label_options import SIGNAL_OPTIONS, as_flags, fill_in, worth_keeping
 from bearinglab.cli.signal_options import add_signal_options, signal_settings
 from bearinglab.domain.errors import BearingLabError
-from bearinglab.domain.progress import working
+from bearinglab.support.progress import working
 
 if TYPE_CHECKING:
-    from bearinglab.campaign.collection import Collection
-    from bearinglab.campaign.session import Session
+    from bearinglab.labelling.collection import Collection
+    from bearinglab.labelling.session import Session
 
 WORK_FOLDER = ".bearinglab"
 PRINTED_NOTICES = 10
@@ -32,19 +32,19 @@ def label(arguments: list[str]) -> None:
 
 
 def _label(options: argparse.Namespace, started: Callable[[], None]) -> None:
-    from bearinglab.campaign.collection import collect
-    from bearinglab.campaign.export import export, require_current_log, require_own_folder
-    from bearinglab.campaign.ledger import Ledger, class_name
-    from bearinglab.campaign.log import LabelLog
-    from bearinglab.campaign.remembered import FILE_NAME, recall, remember
-    from bearinglab.campaign.session import Session
-    from bearinglab.campaign.tracker import tracked_session
     from bearinglab.cli.label_settings import LabelSettings
     from bearinglab.datasets.files import Files
     from bearinglab.domain.health import require_healthy
-    from bearinglab.domain.process import tie_workers_to_this_process
-    from bearinglab.web.app import create_app
-    from bearinglab.web.server import listen, serve, server_for, url_of
+    from bearinglab.labelling.collection import collect
+    from bearinglab.labelling.export import export, require_current_log, require_own_folder
+    from bearinglab.labelling.ledger import Ledger, class_name
+    from bearinglab.labelling.log import LabelLog
+    from bearinglab.labelling.page.app import create_app
+    from bearinglab.labelling.page.server import listen, serve, server_for, url_of
+    from bearinglab.labelling.remembered import FILE_NAME, recall, remember
+    from bearinglab.labelling.session import Session
+    from bearinglab.labelling.tracker import tracked_session
+    from bearinglab.support.process import tie_workers_to_this_process
 
     tie_workers_to_this_process()
     classes = [class_name(name) for name in options.classes.split(",") if name.strip()]

@@ -7,15 +7,20 @@ import joblib
 from omegaconf import DictConfig, OmegaConf
 
 from bearinglab.active.strategies import Strategy
-from bearinglab.campaign.assessment import Method
-from bearinglab.campaign.collection import Collection, Recipe
 from bearinglab.classifiers.fitting import check_classifier
-from bearinglab.cli.build import build_part, flattened
-from bearinglab.cli.hydra_app import CONFIG_ERRORS, composed, plain_message, refuse_shadowed_configs
 from bearinglab.cli.label_options import group_of, key_of
+from bearinglab.config.build import build_part, flattened
+from bearinglab.config.hydra_app import (
+    CONFIG_ERRORS,
+    composed,
+    plain_message,
+    refuse_shadowed_configs,
+)
 from bearinglab.domain.errors import BearingLabError, require_choice, require_int
 from bearinglab.experiments.provenance import Provenance
 from bearinglab.features.base import Extractor
+from bearinglab.labelling.assessment import Method
+from bearinglab.labelling.collection import Collection, Recipe
 
 KEYS = ["features", "classifier", "strategy", "window", "seed", "workers", "feature_cache"]
 

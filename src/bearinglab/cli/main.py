@@ -7,10 +7,10 @@ import os
 import sys
 from importlib import import_module
 
-from bearinglab.cli.interrupts import interrupts_unmasked, stop_on_signals
 from bearinglab.cli.terminal import plain_output
 from bearinglab.domain.errors import BearingLabError
-from bearinglab.domain.text import printable
+from bearinglab.support.interrupts import interrupts_unmasked, stop_on_signals
+from bearinglab.support.text import printable
 
 NAME_CONTEXT = 80  # characters shown around one that cannot be encoded
 # Each command is a function that takes the remaining arguments.

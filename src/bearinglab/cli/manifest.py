@@ -18,7 +18,7 @@ def manifest(arguments: list[str]) -> None:
     options = parser.parse_args(arguments)
     settings = signal_settings(options)
     from bearinglab.datasets.files import Files
-    from bearinglab.experiments.manifest_draft import check_manifest, draft_manifest
+    from bearinglab.ingest.manifest_draft import check_manifest, draft_manifest
 
     files = Files(options.folder, **settings)
     if options.output or not files.manifest:

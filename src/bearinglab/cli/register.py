@@ -2,7 +2,7 @@
 
 import argparse
 
-from bearinglab.domain.progress import working
+from bearinglab.support.progress import working
 
 
 def register(arguments: list[str]) -> None:

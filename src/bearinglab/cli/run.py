@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from omegaconf import DictConfig
 
-from bearinglab.cli.hydra_app import launch, sweep_name
+from bearinglab.config.hydra_app import launch, sweep_name
 from bearinglab.domain.errors import BearingLabError
-from bearinglab.domain.progress import print_over_clock, working
+from bearinglab.support.progress import print_over_clock, working
 
 if TYPE_CHECKING:
     from bearinglab.experiments.definition import Job
@@ -31,7 +31,7 @@ def _run_job(config: DictConfig) -> None:
         _run_sweep_job(config)
         return
     with working("Running"):
-        from bearinglab.cli.build import build_provenance
+        from bearinglab.config.build import build_provenance
         from bearinglab.experiments.runner import run_job
 
         report = run_job(_job(config), build_provenance(config))
@@ -39,9 +39,9 @@ def _run_job(config: DictConfig) -> None:
 
 
 def _job(config: DictConfig) -> "Job":
-    from bearinglab.cli.build import build_experiment
+    from bearinglab.config.build import build_experiment
     from bearinglab.experiments.definition import Job
-    from bearinglab.experiments.output import check_folder
+    from bearinglab.experiments.results.output import check_folder
 
     experiment = build_experiment(config)
     check_folder(experiment.output_dir)  # before the data is read, which can take long
@@ -49,7 +49,7 @@ def _job(config: DictConfig) -> "Job":
 
 
 def _run_sweep_job(config: DictConfig) -> None:
-    from bearinglab.cli.build import build_provenance, run_name
+    from bearinglab.config.build import build_provenance, run_name
     from bearinglab.experiments.runner import record_failure, run_job
 
     provenance, job = build_provenance(config), None
@@ -71,7 +71,7 @@ def _run_sweep_job(config: DictConfig) -> None:
 
 def _extract_features(config: DictConfig) -> None:
     with working("Extracting"):
-        from bearinglab.cli.build import build_experiment
+        from bearinglab.config.build import build_experiment
         from bearinglab.experiments.definition import Job
 
         job = Job(build_experiment(config), only_features=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import Any, TextIO
 
-from bearinglab.domain.text import printable
+from bearinglab.support.text import printable
 
 
 class PlainStream:

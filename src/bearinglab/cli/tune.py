@@ -10,7 +10,7 @@ from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig, OmegaConf, open_dict
 from omegaconf.errors import ConfigAttributeError
 
-from bearinglab.cli.hydra_app import (
+from bearinglab.config.hydra_app import (
     CONF,
     GROUPS,
     NOT_IN_NAME,
@@ -20,7 +20,7 @@ from bearinglab.cli.hydra_app import (
     users_config_dir,
 )
 from bearinglab.domain.errors import BearingLabError
-from bearinglab.domain.progress import print_over_clock, working
+from bearinglab.support.progress import print_over_clock, working
 
 if TYPE_CHECKING:
     from bearinglab.experiments.definition import Experiment
@@ -38,7 +38,7 @@ def _tune(config: DictConfig) -> None:
 
 
 def _search(config: DictConfig) -> str:
-    from bearinglab.cli.build import build_part, build_provenance
+    from bearinglab.config.build import build_part, build_provenance
     from bearinglab.experiments.tuning import tuner
 
     search = build_part(config, "search")
@@ -53,7 +53,7 @@ class _TunableConfig:
     config: DictConfig
 
     def variant(self, params: Mapping[str, Any]) -> "Experiment":
-        from bearinglab.cli.build import build_experiment
+        from bearinglab.config.build import build_experiment
 
         changed = _with(self.config, params)
         changed.name = f"tune {changed.name}".removesuffix(" run")
@@ -61,7 +61,7 @@ class _TunableConfig:
         return build_experiment(changed)
 
     def settings(self, params: Mapping[str, Any]) -> Mapping[str, object]:
-        from bearinglab.cli.build import build_provenance
+        from bearinglab.config.build import build_provenance
 
         return build_provenance(_with(self.config, params), _options(params)).params
 
@@ -69,7 +69,7 @@ class _TunableConfig:
         return _tuned_files(self.config, params, held_out)
 
     def command(self) -> str:
-        from bearinglab.cli.build import output_dir
+        from bearinglab.config.build import output_dir
 
         words = ["bearinglab", "run", "experiment=tuned", "--config-dir", output_dir() / "conf"]
         if main_config_dir() != CONF:
@@ -115,8 +115,8 @@ def _tuned_files(
     config: DictConfig, params: Mapping[str, Any], held_out: "HeldOut"
 ) -> dict[str, str]:
     """The result as an experiment: the chosen options, and the keys that differ from them."""
-    from bearinglab.cli.build import output_dir
-    from bearinglab.experiments.written_files import TUNED
+    from bearinglab.config.build import output_dir
+    from bearinglab.experiments.results.written_files import TUNED
 
     choices = {g: params.get(g, HydraConfig.get().runtime.choices.get(g)) for g in GROUPS}
     options = [f"{group}={name}" for group, name in choices.items() if name]

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from bearinglab.datasets.cwru_catalogue import CwruRecord
 from bearinglab.domain.errors import BearingLabError
-from bearinglab.domain.storage import cache_dir, file_sha256
-from bearinglab.domain.urls import without_credentials
+from bearinglab.support.storage import cache_dir, file_sha256
+from bearinglab.support.urls import without_credentials
 
 OFFICIAL_URL = "https://engineering.case.edu/sites/default/files/"
 DATA_DIR = Path("data")

@@ -5,8 +5,8 @@ import shutil
 from bearinglab.datasets.cwru_catalogue import catalogue
 from bearinglab.datasets.cwru_files import DATA_DIR, locate
 from bearinglab.domain.errors import BearingLabError
-from bearinglab.domain.progress import progress
-from bearinglab.domain.storage import written_whole
+from bearinglab.support.progress import progress
+from bearinglab.support.storage import written_whole
 
 
 def fill_data_dir() -> int:

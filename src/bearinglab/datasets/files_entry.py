@@ -8,7 +8,7 @@ from pathlib import Path
 from bearinglab.datasets.readers import read_recording
 from bearinglab.domain.bearing import FAULTS, HEALTHY, FaultOrders
 from bearinglab.domain.recording import Recording
-from bearinglab.domain.text import encodable
+from bearinglab.support.text import encodable
 
 
 @dataclass(frozen=True)

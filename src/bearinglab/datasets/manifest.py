@@ -22,7 +22,7 @@ from bearinglab.datasets.manifest_values import (
 )
 from bearinglab.domain.bearing import FaultOrders
 from bearinglab.domain.errors import BearingLabError
-from bearinglab.domain.text import encodable, with_raw_bytes
+from bearinglab.support.text import encodable, with_raw_bytes
 
 if TYPE_CHECKING:
     import pandas as pd

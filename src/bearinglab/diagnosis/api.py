@@ -16,9 +16,9 @@ from bearinglab.diagnosis.by_lines import judge_by_lines
 from bearinglab.domain.bearing import FaultOrders
 from bearinglab.domain.diagnosis import THRESHOLD, Diagnosis
 from bearinglab.domain.errors import BearingLabError, require_number
-from bearinglab.domain.progress import progress
 from bearinglab.domain.recording import Recording
 from bearinglab.dsp.quality import DEAD, quality_flags
+from bearinglab.support.progress import progress
 
 if TYPE_CHECKING:
     from bearinglab.model.fault_model import FaultModel

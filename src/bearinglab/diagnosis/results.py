@@ -9,9 +9,9 @@ from typing import Any
 from bearinglab.datasets.files import Entry
 from bearinglab.diagnosis.by_lines import weigh_lines
 from bearinglab.domain.diagnosis import NO_FAULT, UNCERTAIN, Diagnosis
-from bearinglab.domain.progress import progress
-from bearinglab.domain.text import encodable
 from bearinglab.reports.tables import text_table, write_csv
+from bearinglab.support.progress import progress
+from bearinglab.support.text import encodable
 
 MAX_FIGURES, MAX_NAMED = 40, 20
 

@@ -1,1 +1,1 @@
-"""Recordings, bearing geometry, errors and the few helpers that every layer shares."""
+"""The words of an analyst: recording, bearing, label, finding, errors."""

@@ -6,9 +6,7 @@ import sys
 from collections.abc import Collection
 from numbers import Integral, Real
 
-
-class BearingLabError(ValueError):
-    """Bad input or settings. The message names the thing, the cause and the remedy."""
+from bearinglab.support.errors import BearingLabError as BearingLabError
 
 
 def install_command(extra: str) -> str:

@@ -1,13 +1,15 @@
-"""One channel of vibration and what is known about it."""
+"""Vibration from one sensor or several, and what is known about it."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
+from datetime import datetime
 from typing import Protocol, runtime_checkable
 
 import numpy as np
 
 from bearinglab.domain.bearing import FaultOrders
 from bearinglab.domain.errors import BearingLabError, require_number
+from bearinglab.domain.speed import STATED, SpeedProfile
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,20 @@ class RecordingInfo:
     """The physical bearing. If unknown, each take counts as a bearing of its own."""
     take: str | None = None
     """Shared by channels recorded at the same moment. Defaults to the name."""
+    channels: tuple[str, ...] = ()
+    """The channels' names, if they have any."""
+    units: str | None = None
+    """Of the samples, such as `g`, `m/s2` or `mm/s`."""
+    machine: str | None = None
+    point: str | None = None
+    """Where on the machine the sensors sit."""
+    time: datetime | None = None
+    """When the first sample was taken."""
     shaft_rpm: float | None = None
+    """The mean, if the speed varies."""
+    rpm_source: str = STATED
+    """Where `shaft_rpm` comes from: `stated`, `measured` or `tacho`."""
+    speed_profile: SpeedProfile | None = None
     orders: FaultOrders | None = None
     load: str | None = None
     tags: Mapping[str, str] = field(default_factory=dict)
@@ -45,15 +60,29 @@ class RecordingInfo:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Recording(RecordingInfo):
+    """Samples of one channel or several, and whatever is known about them.
+
+    Parameters
+    ----------
+    samples : shape (n_samples,) or (n_samples, n_channels); any finite numbers
+    name, rate_hz : required. Every other field of `RecordingInfo` may be missing, and is then
+        never assumed
+
+    Examples
+    --------
+    >>> axes = Recording(name="pump", samples=np.eye(100, 2), rate_hz=50, channels=("x", "y"))
+    >>> axes.seconds, [each.channels for each in axes.each_channel()]
+    (2.0, [('x',), ('y',)])
+    """
+
     samples: np.ndarray
-    """Shape (n_samples,), finite. Any sequence or single column of numbers becomes floats."""
 
     def __post_init__(self) -> None:
         require_number(f"The sampling rate of {self.name}", self.rate_hz)
         if self.shaft_rpm is not None:
             require_number(f"The shaft speed of {self.name}", self.shaft_rpm)
         # Datasets hand over what their tables hold, such as 3 or NumPy's types; files store text.
-        for name in ("name", "label", "bearing", "take", "load"):
+        for name in ("name", "label", "bearing", "take", "load", "machine", "point"):
             object.__setattr__(self, name, _as_text(getattr(self, name)))
         for name in ("rate_hz", "shaft_rpm"):
             if isinstance(value := getattr(self, name), np.generic):
@@ -64,23 +93,45 @@ class Recording(RecordingInfo):
         except (TypeError, ValueError) as error:
             raise BearingLabError(
                 f"{self.name} holds values that are not numbers ({error}). "
-                "Give one channel of real numbers."
+                "Give real numbers, with one column per channel."
             ) from error
         if samples.ndim == 2 and 1 in samples.shape:
             samples = samples.ravel()
-        if samples.ndim != 1 or samples.size == 0 or samples.dtype.kind not in "fiu":
+        is_upright = samples.ndim == 1 or (samples.ndim == 2 and len(samples) > samples.shape[1])
+        if not is_upright or samples.size == 0 or samples.dtype.kind not in "fiu":
             raise BearingLabError(
                 f"{self.name} holds {samples.dtype} values of shape {samples.shape}. "
-                "Give one channel of real numbers."
+                "Give real numbers, with one column per channel."
             )
         samples = np.ascontiguousarray(samples, np.result_type(samples.dtype, np.float32))
         if not (np.isfinite(samples.min()) and np.isfinite(samples.max())):
-            position = int(np.argmin(np.isfinite(samples)))
+            gap = np.unravel_index(np.argmin(np.isfinite(samples)), samples.shape)
+            position = int(gap[0])
             raise BearingLabError(
-                f"{self.name} has {samples[position]} at sample {position} "
+                f"{self.name} has {samples[gap]} at sample {position} "
                 f"({position / self.rate_hz:.3f} s). Cut the gap out or record again."
             )
         object.__setattr__(self, "samples", samples)
+
+    @property
+    def seconds(self) -> float:
+        """The duration."""
+        return len(self.samples) / self.rate_hz
+
+    @property
+    def signals(self) -> np.ndarray:
+        """The samples as a view of shape (n_channels, n_samples)."""
+        return np.atleast_2d(self.samples.T)
+
+    def each_channel(self) -> list["Recording"]:
+        """One recording per channel. They share a take, so no split parts them."""
+        if self.samples.ndim == 1:
+            return [self]
+        names = self.channels or map(str, range(self.samples.shape[1]))
+        return [
+            replace(self, samples=signal, channels=(name,), take=self.take or self.name)
+            for name, signal in zip(names, self.signals, strict=True)
+        ]
 
     def info(self) -> RecordingInfo:
         return RecordingInfo(**{f.name: getattr(self, f.name) for f in fields(RecordingInfo)})

@@ -7,10 +7,10 @@ import numpy as np
 
 from bearinglab.active.learner import Learner
 from bearinglab.active.stopping import StoppingRule
-from bearinglab.domain.rows import Rows
 from bearinglab.domain.windows import Windows
 from bearinglab.evaluation.metrics import curve_scores
 from bearinglab.evaluation.splits import Fold
+from bearinglab.support.rows import Rows
 
 
 class Answer(NamedTuple):

@@ -21,9 +21,9 @@ from bearinglab.evaluation.distinct_folds import DistinctFolds
 from bearinglab.evaluation.leakage import Leakage
 from bearinglab.evaluation.splits import Fold, Split
 from bearinglab.features.base import Extractor
-from bearinglab.features.survey import Survey
 from bearinglab.features.table import check_extractor, feature_table
 from bearinglab.features.windowing import Windowing
+from bearinglab.ingest.survey import Survey
 from bearinglab.model.fault_model import FaultModel
 
 if TYPE_CHECKING:

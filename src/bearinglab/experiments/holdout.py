@@ -12,14 +12,12 @@ import pandas as pd
 
 from bearinglab.classifiers.fitting import check_classifier, class_probabilities, fit, seeded
 from bearinglab.domain.errors import BearingLabError
-from bearinglab.domain.progress import progress
-from bearinglab.domain.rows import Rows, Table
 from bearinglab.evaluation.intervals import Estimate
 from bearinglab.evaluation.metrics import full_scores
 from bearinglab.evaluation.over_bearings import PREFIX as OVER_BEARINGS
 from bearinglab.evaluation.splits import Fold
 from bearinglab.experiments.definition import Job, LogSteps, Outcome, Protocol
-from bearinglab.experiments.per_bearing import (
+from bearinglab.experiments.results.per_bearing import (
     bearing_intervals,
     over_bearings_heading,
     per_bearing,
@@ -29,6 +27,8 @@ from bearinglab.features.base import Extractor
 from bearinglab.features.table import check_extractor
 from bearinglab.model.fault_model import FaultModel
 from bearinglab.reports.tables import text_table
+from bearinglab.support.progress import progress
+from bearinglab.support.rows import Rows, Table
 
 MAIN = "main"
 

@@ -12,7 +12,7 @@ from bearinglab.evaluation.over_bearings import PREFIX as OVER_BEARINGS
 from bearinglab.evaluation.splits import Fold, Split
 from bearinglab.experiments.definition import Job, LogSteps, Outcome
 from bearinglab.experiments.holdout import MAIN, Holdout, shown_name
-from bearinglab.experiments.per_bearing import over_bearings_heading
+from bearinglab.experiments.results.per_bearing import over_bearings_heading
 from bearinglab.reports.tables import text_table
 
 METRIC = "balanced_accuracy"

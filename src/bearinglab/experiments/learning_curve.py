@@ -15,15 +15,15 @@ from bearinglab.active.strategies import Random
 from bearinglab.classifiers.fitting import check_classifier
 from bearinglab.classifiers.gaussian_nb import GaussianNaiveBayes
 from bearinglab.domain.errors import BearingLabError, require_int, require_number
-from bearinglab.domain.progress import progress
-from bearinglab.domain.rows import Rows
 from bearinglab.evaluation.splits import Fold
 from bearinglab.experiments.arm import Arm
-from bearinglab.experiments.curve_results import CurveResults
 from bearinglab.experiments.definition import Job, LogSteps, Outcome, Protocol
 from bearinglab.experiments.labeller import Labeller
-from bearinglab.experiments.written_files import run_outputs
+from bearinglab.experiments.results.curves import CurveResults
+from bearinglab.experiments.results.written_files import run_outputs
 from bearinglab.reports.tables import write_csv
+from bearinglab.support.progress import progress
+from bearinglab.support.rows import Rows
 
 ITERATIONS_PER_LOG = 10
 

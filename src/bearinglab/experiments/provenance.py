@@ -9,8 +9,8 @@ from pathlib import Path
 
 import yaml
 
-from bearinglab.domain.own_code import PACKAGE, source_files
-from bearinglab.domain.storage import digest_of, file_sha256
+from bearinglab.support.own_code import PACKAGE, source_files
+from bearinglab.support.storage import digest_of, file_sha256
 
 NO_EFFECT_ON_RESULTS = ("name", "output_dir", "workers", "feature_cache", "skip_finished")
 

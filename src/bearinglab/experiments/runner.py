@@ -10,15 +10,15 @@ from threadpoolctl import threadpool_limits
 
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.experiments.definition import Experiment, Job, Outcome
-from bearinglab.experiments.output import (
+from bearinglab.experiments.provenance import Provenance
+from bearinglab.experiments.results.output import (
     RUN_FILES,
     is_whole,
     reserved_folder,
     start_folder,
     write_results,
 )
-from bearinglab.experiments.provenance import Provenance
-from bearinglab.experiments.written_files import run_outputs
+from bearinglab.experiments.results.written_files import run_outputs
 from bearinglab.tracking.registry import download_model
 from bearinglab.tracking.run import TrackedRun, tracked_run
 from bearinglab.tracking.search import download, reuse_finished

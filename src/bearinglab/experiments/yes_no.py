@@ -7,10 +7,10 @@ import numpy as np
 
 from bearinglab.classifiers.fitting import ROWS_PER_BLOCK
 from bearinglab.classifiers.yes_no import YesNoClassifier, as_probabilities
-from bearinglab.domain.rows import Table
 from bearinglab.evaluation.metrics import aurocs, full_scores
 from bearinglab.experiments.definition import Job
 from bearinglab.experiments.holdout import Holdout
+from bearinglab.support.rows import Table
 
 
 @dataclass(frozen=True)

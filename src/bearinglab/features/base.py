@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from bearinglab.domain.arrays import as_table
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.recording import Conditions
+from bearinglab.support.arrays import as_table
 
 
 class Extractor(TransformerMixin, BaseEstimator, ABC):

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from bearinglab.domain.own_code import PACKAGE, source_files
-from bearinglab.domain.storage import cache_dir, digest_of, file_sha256, written_whole
 from bearinglab.features.base import Extractor
+from bearinglab.support.own_code import PACKAGE, source_files
+from bearinglab.support.storage import cache_dir, digest_of, file_sha256, written_whole
 
 CHECKSUM_BYTES = hashlib.sha256().digest_size
 

@@ -10,13 +10,13 @@ from joblib import Parallel, delayed
 from numpy.lib.stride_tricks import sliding_window_view
 
 from bearinglab.domain.errors import BearingLabError
-from bearinglab.domain.progress import progress
 from bearinglab.domain.recording import Conditions
 from bearinglab.domain.windows import Windows
 from bearinglab.dsp.resample import resample
 from bearinglab.features.base import Extractor
 from bearinglab.features.cache import FeatureCache
-from bearinglab.features.survey import Survey
+from bearinglab.ingest.survey import Survey
+from bearinglab.support.progress import progress
 
 SAMPLES_PER_TASK = 2**17
 

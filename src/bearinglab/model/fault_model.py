@@ -12,10 +12,10 @@ from bearinglab.domain.bearing import FaultOrders
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.health import HealthyNames, healthy_classes
 from bearinglab.domain.recording import Conditions
-from bearinglab.domain.rows import Table
 from bearinglab.domain.windows import Windows
 from bearinglab.features.base import Extractor
 from bearinglab.model.novelty import Seen
+from bearinglab.support.rows import Table
 
 
 @dataclass(frozen=True)

@@ -12,10 +12,10 @@ from typing import Any
 
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.health import healthy_classes
-from bearinglab.domain.storage import file_sha256, write_text, written_whole
 from bearinglab.features.base import Extractor
 from bearinglab.model.fault_model import FaultModel
 from bearinglab.model.novelty import Seen
+from bearinglab.support.storage import file_sha256, write_text, written_whole
 
 FORMAT_VERSION = 2
 DESCRIPTION, PIPELINE = "model.json", "pipeline.skops"

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from bearinglab.classifiers.fitting import class_probabilities
-from bearinglab.domain.rows import Table
 from bearinglab.domain.windows import Windows
+from bearinglab.support.rows import Table
 
 MAX_ROWS, MAX_RECORDINGS = 20_000, 1000
 

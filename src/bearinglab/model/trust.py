@@ -12,8 +12,8 @@ from sklearn import ensemble, neighbors, svm, tree
 from sklearn.base import BaseEstimator
 
 from bearinglab.domain.errors import BearingLabError
-from bearinglab.domain.own_code import allow_own_modules
 from bearinglab.model import indices
+from bearinglab.support.own_code import allow_own_modules
 
 OWN_PACKAGES = ("bearinglab.features.", "bearinglab.classifiers.")
 # These predict with NumPy, which checks its indices, or through other models, checked in turn.

@@ -12,9 +12,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator
 
-from bearinglab.domain.storage import written_whole
-from bearinglab.domain.text import printable
 from bearinglab.evaluation.intervals import Estimate
+from bearinglab.support.storage import written_whole
+from bearinglab.support.text import printable
 
 # Users' names may hold dollar signs, which must not be read as formulas.
 matplotlib.rcParams.update(

@@ -7,7 +7,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from bearinglab.domain.storage import write_text
+from bearinglab.support.storage import write_text
 
 # Release 0.1.0's pages have no other mark of their maker.
 PAGE_MARK = b"max-width: 1250px; margin: 2rem auto; padding: 0 1rem; }"

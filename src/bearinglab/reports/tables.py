@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bearinglab.domain.storage import written_whole
-from bearinglab.domain.text import printable
+from bearinglab.support.storage import written_whole
+from bearinglab.support.text import printable
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -3,7 +3,7 @@
 import hashlib
 import re
 
-from bearinglab.domain.text import encodable
+from bearinglab.support.text import encodable
 
 MAX_NAME_CHARACTERS = 250  # MLflow's limit for the names of metrics, params, tags and runs
 MAX_VALUE_CHARACTERS = 5000  # it takes 6,000 in a param and 8,000 in a tag

@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import urlparse
 from urllib.request import url2pathname
 
-from bearinglab.domain.process import has_died
+from bearinglab.support.process import has_died
 from bearinglab.tracking.paging import all_pages
 
 PATH_COLUMNS = (

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from bearinglab.domain.process import this_process
+from bearinglab.support.process import this_process
 from bearinglab.tracking.names import MAX_NAME_CHARACTERS, mlflow_name, mlflow_text
 from bearinglab.tracking.store import Store, TrackingError, store_errors
 

@@ -12,9 +12,9 @@ from urllib.parse import quote, urlencode
 from filelock import FileLock
 
 from bearinglab.domain.errors import BearingLabError, install_command, require_choice
-from bearinglab.domain.storage import written_whole
-from bearinglab.domain.text import encodable
-from bearinglab.domain.urls import is_well_formed, sqlite_parts, without_credentials
+from bearinglab.support.storage import written_whole
+from bearinglab.support.text import encodable
+from bearinglab.support.urls import is_well_formed, sqlite_parts, without_credentials
 from bearinglab.tracking.repair import close_abandoned_runs, follow_moved_folder
 
 DATABASES = ("sqlite", "postgresql", "mysql", "mssql")  # those that MLflow supports

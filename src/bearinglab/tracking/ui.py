@@ -8,7 +8,7 @@ import time
 from contextlib import ExitStack
 
 from bearinglab.domain.errors import BearingLabError
-from bearinglab.domain.progress import working
+from bearinglab.support.progress import working
 from bearinglab.tracking.store import open_store, tracking_uri
 
 

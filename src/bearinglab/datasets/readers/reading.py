@@ -13,8 +13,8 @@ from bearinglab.datasets.readers.roles import TimeAxis, assign_roles
 from bearinglab.datasets.readers.source import MAX_SAMPLES, Column, Source, too_long
 from bearinglab.datasets.readers.timing import Timing
 from bearinglab.domain.errors import BearingLabError, require_number
-from bearinglab.domain.progress import progress
 from bearinglab.domain.recording import Recording
+from bearinglab.support.progress import progress
 
 LONG_SAMPLES = 10_000_000
 """Longer signals are kept as float32 and read with a progress bar."""

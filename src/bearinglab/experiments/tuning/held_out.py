@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from bearinglab.domain.errors import BearingLabError
-from bearinglab.domain.storage import digest_of
 from bearinglab.domain.windows import Windows
 from bearinglab.evaluation.splits import Fold, Split
+from bearinglab.support.storage import digest_of
 
 NOTE = "Every repeat tests on the one side that was held out from tuning."
 REMEDY = (

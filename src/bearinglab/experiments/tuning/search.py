@@ -15,8 +15,8 @@ from optuna.distributions import (
 from optuna.trial import FrozenTrial
 
 from bearinglab.domain.errors import BearingLabError, require_choice, require_int, require_number
-from bearinglab.domain.urls import refuse_password
 from bearinglab.evaluation.metrics import CURVE_METRICS
+from bearinglab.support.urls import refuse_password
 
 SEARCHABLE = ("features", "classifier", "strategy", "protocol", "window")
 LADDER_RUNGS = 6

@@ -15,9 +15,9 @@ from optuna.trial import FrozenTrial, TrialState
 from sqlalchemy.exc import IntegrityError, ProgrammingError, SQLAlchemyError
 
 from bearinglab.domain.errors import BearingLabError, install_command
-from bearinglab.domain.process import has_died
-from bearinglab.domain.storage import written_whole
-from bearinglab.domain.urls import sqlite_parts, without_credentials
+from bearinglab.support.process import has_died
+from bearinglab.support.storage import written_whole
+from bearinglab.support.urls import sqlite_parts, without_credentials
 
 STUDY_VERSION = 1
 CONNECT_TIMEOUT_S = 10  # PostgreSQL's drivers would wait minutes for a silent host

@@ -13,12 +13,12 @@ from optuna.samplers import PartialFixedSampler, TPESampler
 from optuna.trial import FrozenTrial, TrialState
 
 from bearinglab.domain.errors import BearingLabError, require_choice
-from bearinglab.domain.process import this_process
-from bearinglab.domain.progress import progress
 from bearinglab.evaluation.splits import ByBearing, Fold
 from bearinglab.experiments.definition import Experiment, Job
 from bearinglab.experiments.tuning.search import Search
 from bearinglab.experiments.tuning.studies import counted_trials
+from bearinglab.support.process import this_process
+from bearinglab.support.progress import progress
 from bearinglab.tracking.run import TrackedRun
 
 POLL_S = 0.5

@@ -10,19 +10,19 @@ import pandas as pd
 from optuna.trial import FrozenTrial, TrialState
 
 from bearinglab.domain.errors import BearingLabError
-from bearinglab.domain.storage import digest_of
 from bearinglab.evaluation.distinct_folds import DistinctFolds
 from bearinglab.evaluation.splits import Fold
 from bearinglab.experiments.definition import Experiment, Job, Outcome
-from bearinglab.experiments.output import TUNING_FILES, check_folder
 from bearinglab.experiments.provenance import Provenance
+from bearinglab.experiments.results.output import TUNING_FILES, check_folder
+from bearinglab.experiments.results.written_files import TUNED
 from bearinglab.experiments.runner import keep, recorded, report
 from bearinglab.experiments.tuning.held_out import HeldOut
 from bearinglab.experiments.tuning.search import Search
 from bearinglab.experiments.tuning.studies import counted_trials, opened_study
 from bearinglab.experiments.tuning.trials import Trials, Variant, training_side, validation_folds
-from bearinglab.experiments.written_files import TUNED
 from bearinglab.reports.tables import text_table
+from bearinglab.support.storage import digest_of
 from bearinglab.tracking.store import open_store
 
 # Changing these leaves the finished trials valid.

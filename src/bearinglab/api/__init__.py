@@ -1,0 +1,1 @@
+"""The functions that `bearinglab` exports. They return objects and print nothing."""

@@ -1,0 +1,1 @@
+"""From overrides to typed objects. The only package that imports Hydra."""

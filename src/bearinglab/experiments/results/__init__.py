@@ -1,0 +1,1 @@
+"""A run's scores as tables, and its files."""

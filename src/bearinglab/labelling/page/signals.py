@@ -1,0 +1,64 @@
+"""A recording as the page's plots and its loudspeaker need it."""
+
+import io
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from scipy.io import wavfile
+
+from bearinglab.domain.recording import Recording
+from bearinglab.dsp.resample import resample
+from bearinglab.labelling.collection import Collection
+from bearinglab.reports.views import Waveform, signal_views, waveform
+
+MAX_AUDIO_S = 30
+PLAYABLE_HZ = (8000, 96_000)
+
+
+class Signals:
+    def __init__(self, collection: Collection) -> None:
+        # Zooming must not read the file again, and a recording can be large.
+        self._read = lru_cache(maxsize=2)(collection.read)
+
+    def views(self, position: int) -> dict[str, Any]:
+        recording = self._read(position)
+        views = signal_views(recording)
+        spectra = {"spectrum": views.spectrum, "envelope": views.envelope}
+        return {
+            "rate_hz": recording.rate_hz,
+            "samples": len(recording.samples),
+            "waveform": _trace(views.waveform),
+            "marks_hz": views.marks_hz,
+        } | {name: [each.hz.tolist(), each.amplitude.tolist()] for name, each in spectra.items()}
+
+    def waveform(self, position: int, start: int, stop: int) -> list[list[float]]:
+        recording = self._read(position)
+        start, stop = _within(recording, start, stop)
+        return _trace(
+            waveform(recording.samples, rate_hz=recording.rate_hz, start=start, stop=stop)
+        )
+
+    def audio(self, position: int, start: int) -> bytes:
+        """A WAV file at a steady peak level, whatever the recording's units."""
+        recording = self._read(position)
+        start, stop = _within(recording, start, start + int(MAX_AUDIO_S * recording.rate_hz))
+        samples = recording.samples[start:stop].astype(float)
+        rate_hz = round(np.clip(recording.rate_hz, *PLAYABLE_HZ))
+        samples = resample(samples - samples.mean(), from_hz=recording.rate_hz, to_hz=rate_hz)
+        file = io.BytesIO()
+        wavfile.write(file, rate_hz, (samples / (np.abs(samples).max() or 1) * 2**14).astype("<i2"))
+        return file.getvalue()
+
+
+def _within(recording: Recording, start: int, stop: int) -> tuple[int, int]:
+    start = max(0, min(start, len(recording.samples) - 2))
+    return start, max(stop, start + 2)
+
+
+def _trace(shown: Waveform) -> list[list[float]]:
+    """One line that runs through each stretch's lowest and highest sample."""
+    if np.array_equal(shown.low, shown.high):
+        return [shown.seconds.tolist(), shown.low.tolist()]
+    zigzag = np.column_stack([shown.low, shown.high]).ravel()
+    return [np.repeat(shown.seconds, 2).tolist(), zigzag.tolist()]
