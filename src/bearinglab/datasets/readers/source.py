@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from enum import Enum
 from pathlib import Path
 
@@ -19,7 +20,12 @@ MAX_COLUMNS = 1024
 class Role(Enum):
     VIBRATION = "vibration"
     OTHER = "a setting or another quantity"
-    """Speed, labels and the like: read only when asked for."""
+    """Loads, labels and the like: read only when asked for."""
+    SPEED = "the shaft speed"
+    TACHO = "a tachometer signal"
+    FREQUENCY = "a frequency axis"
+    """The columns beside it are a spectrum, unless they have a time axis too."""
+    SPECTRUM = "a spectrum"
     TIME = "a time column"
     INDEX = "an index column"
     TEXT = "not a column of numbers"
@@ -37,6 +43,9 @@ class Column:
     unit: str = ""
     rate: Rate | None = None
     shaft_rpm: float | None = None
+    """As a header states it. A SPEED or TACHO column is read with the samples."""
+    time: datetime | None = None
+    """When the first sample was taken."""
 
 
 @dataclass
@@ -58,6 +67,13 @@ def too_long(path: Path, n_samples: int) -> BearingLabError:
 
 def truncated(path: Path, evidence: str) -> BearingLabError:
     return BearingLabError(f"{path} is truncated: {evidence}. Copy or export it again.")
+
+
+def separate_segments(path: Path, evidence: str) -> BearingLabError:
+    return BearingLabError(
+        f"{path} holds segments that are not one signal: {evidence}. "
+        "Save each segment as a file of its own."
+    )
 
 
 def require_size(path: Path, max_bytes: int, kind: str) -> None:
