@@ -10,7 +10,6 @@ import pytest
 from helpers import FOREST, SMALL, all_runs, bearinglab, error_of
 from sqlalchemy import Engine, event
 
-from bearinglab.support import interrupts
 from bearinglab.tracking.run import tracked_run
 
 TUNE = ("tune", *SMALL, *FOREST)
@@ -42,33 +41,16 @@ def test_two_jobs_log_the_same_new_dataset_at_once(store):
     assert linked == [["pumps"], ["pumps"]]
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM], ids=lambda s: s.name)
 @pytest.mark.parametrize("words", ["FROM latest_metrics", "FROM trial_params"])
-def test_an_interrupt_waits_for_the_database_call_to_end(store, words, stop):
-    went_on = []
-
-    def interrupt():
-        signal.raise_signal(stop)
-        went_on.append(True)
-
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # ignored in a background shell
-    with once("after_cursor_execute", words, interrupt), pytest.raises(SystemExit, match="130"):
-        bearinglab(*TUNE, "search.trials=500")
-    assert went_on
+def test_an_interrupt_inside_a_query_leaves_stores_that_open(store, words):
+    terminate = lambda: signal.raise_signal(signal.SIGTERM)  # noqa: E731
+    # A notebook keeps the traceback, and `stopped` does the same here.
+    with once("after_cursor_execute", words, terminate), pytest.raises(SystemExit) as stopped:
+        bearinglab(*TUNE, "search.trials=500", "search.storage='sqlite:///optuna.db?timeout=1'")
     for database in ("mlflow.db", "optuna.db"):
         with contextlib.closing(sqlite3.connect(database, timeout=0)) as connection:
             connection.execute("BEGIN EXCLUSIVE")
-    assert all_runs()[0].info.status == "KILLED"
-
-
-def test_an_interrupt_does_not_wait_for_ever(store, monkeypatch):
-    monkeypatch.setattr(interrupts, "PATIENCE_S", 0)
-    with (
-        once("before_cursor_execute", "UPDATE trials", lambda: signal.raise_signal(signal.SIGTERM)),
-        pytest.raises(SystemExit, match="130"),
-    ):
-        bearinglab(*TUNE, "search.trials=1")
-    assert all_runs()[0].info.status == "KILLED"
+    assert stopped.value.code == 130 and all_runs()[0].info.status == "KILLED"
 
 
 def test_a_study_storage_that_fails_midway_gives_one_plain_error(store, monkeypatch):

@@ -11,6 +11,7 @@ import pandas as pd
 
 from bearinglab.domain.bearing import FaultOrders
 from bearinglab.model.folder import load_model
+from bearinglab.tracking.session import mlflow_session
 from bearinglab.tracking.store import Store
 
 
@@ -20,9 +21,9 @@ def log_model(store: Store, run_id: str, folder: Path) -> None:
     from mlflow.models import ModelSignature
     from mlflow.types import ParamSchema, ParamSpec
 
-    warnings.filterwarnings("ignore", ".*An input example was not provided")
     params = [ParamSpec("shaft_rpm", "double", 0.0), ParamSpec("orders", "string", "")]
-    with TemporaryDirectory() as scratch:
+    # MLflow warns of a model without an input example, which would be a user's recording.
+    with TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):
         mlflow.pyfunc.save_model(
             Path(scratch) / "model",
             loader_module=__name__,
@@ -53,4 +54,5 @@ class WindowClassifier:
 
 def _load_pyfunc(data_path: str) -> WindowClassifier:
     """MLflow's entry point. Stored models name this module, so it must not move."""
-    return WindowClassifier(Path(data_path))
+    with mlflow_session():  # which ends the telemetry of the process that serves the model
+        return WindowClassifier(Path(data_path))

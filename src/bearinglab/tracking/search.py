@@ -6,6 +6,7 @@ from typing import Any
 
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.tracking.paging import all_pages
+from bearinglab.tracking.session import mlflow_session
 from bearinglab.tracking.store import Store, database_path, open_store, store_errors
 
 
@@ -64,7 +65,8 @@ def finished_run(store: Store, run_id: str) -> Any:
     from mlflow.exceptions import MlflowException
 
     try:
-        run = store.client.get_run(run_id)
+        with mlflow_session():
+            run = store.client.get_run(run_id)
     except MlflowException as error:
         raise BearingLabError(
             f"{run_id} is neither a folder nor a run id. `bearinglab ui` shows the ids."

@@ -12,10 +12,12 @@ from urllib.parse import quote, urlencode
 from filelock import FileLock
 
 from bearinglab.domain.errors import BearingLabError, install_command, require_choice
+from bearinglab.support.interrupts import release_databases
 from bearinglab.support.storage import written_whole
 from bearinglab.support.text import encodable
 from bearinglab.support.urls import is_well_formed, sqlite_parts, without_credentials
 from bearinglab.tracking.repair import close_abandoned_runs, follow_moved_folder
+from bearinglab.tracking.session import mlflow_session
 
 DATABASES = ("sqlite", "postgresql", "mysql", "mssql")  # those that MLflow supports
 # What SQLAlchemy passes on to SQLite. It would drop any other option, such as mode=ro.
@@ -27,6 +29,7 @@ SQLITE_OPTIONS = (
     "cached_statements",
 )
 SERVER_PATIENCE_S = 15
+MAX_CAUSE_CHARACTERS = 300
 
 
 class TrackingError(BearingLabError):
@@ -76,21 +79,32 @@ def open_store() -> Store:
 
 @contextmanager
 def store_errors() -> Iterator[None]:
-    """Turn whatever MLflow, its database or its server raises into a `TrackingError`."""
-    from mlflow.exceptions import MlflowException
-    from sqlalchemy.exc import SQLAlchemyError
+    """A session with MLflow, in which whatever it or its store raises is a `TrackingError`."""
+    with mlflow_session():
+        from mlflow.exceptions import MlflowException
+        from sqlalchemy.exc import SQLAlchemyError
 
-    try:
-        yield
-    except (MlflowException, SQLAlchemyError, sqlite3.Error, OSError) as error:
-        place = database_path() or without_credentials(tracking_uri())
-        cause = without_credentials(str(error).strip().split("\n")[0])
-        if "Max retries exceeded" in cause:
-            cause = "the server does not answer"
-        raise TrackingError(
-            f"Cannot use the MLflow store at {place}: {cause[:300].rstrip('.')}. "
-            "Check MLFLOW_TRACKING_URI, the server and the free disk space."
-        ) from error
+        try:
+            yield
+        except (MlflowException, SQLAlchemyError, sqlite3.Error, OSError) as error:
+            place = database_path() or without_credentials(tracking_uri())
+            raise TrackingError(
+                f"Cannot use the MLflow store at {place}: {_cause(error)}. "
+                "Check MLFLOW_TRACKING_URI, the server and the free disk space."
+            ) from error
+        except KeyboardInterrupt as interrupt:
+            release_databases(interrupt)
+            raise
+
+
+def _cause(error: Exception) -> str:
+    import requests
+
+    if isinstance(error.__context__, requests.ConnectionError | requests.Timeout):
+        is_refused_certificate = isinstance(error.__context__, requests.exceptions.SSLError)
+        return "no secure connection" if is_refused_certificate else "the server does not answer"
+    first_line = str(error).strip().split("\n")[0]
+    return without_credentials(first_line)[:MAX_CAUSE_CHARACTERS].rstrip(".")
 
 
 def _client(uri: str) -> Any:

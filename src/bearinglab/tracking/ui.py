@@ -9,6 +9,7 @@ from contextlib import ExitStack
 
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.support.progress import working
+from bearinglab.tracking.session import DEFAULTS, NO_TELEMETRY
 from bearinglab.tracking.store import open_store, tracking_uri
 
 
@@ -43,10 +44,17 @@ def _listens(port: int) -> bool:
 
 
 def _started(uri: str, port: int) -> subprocess.Popen[bytes]:
-    # With its defaults the server starts 16 processes and takes five times as long.
-    os.environ["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"
-    os.environ["MLFLOW_BACKEND_STORE_URI"] = uri  # as an argument, `ps` would show its password
+    variables = {
+        **DEFAULTS,
+        **os.environ,
+        **NO_TELEMETRY,
+        # With its defaults the server starts 16 processes and takes five times as long.
+        "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
+        "MLFLOW_BACKEND_STORE_URI": uri,  # as an argument, `ps` would show its password
+    }
     options = ["--host=127.0.0.1", f"--port={port}", "--workers=1"]
     # Its log is a line per request, plus harmless tracebacks from features that we do not use.
     command = [sys.executable, "-m", "mlflow", "ui", *options]
-    return subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    return subprocess.Popen(
+        command, env=variables, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
