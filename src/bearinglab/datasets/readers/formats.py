@@ -23,6 +23,7 @@ class Format:
 
 
 _TEXT = Format("text", "text", (".csv", ".tsv", ".txt", ".dat", ".asc", ".tab", ".lvm"), b"")
+_WORKBOOK = Format("an Excel workbook", "workbook", (".xlsx", ".xlsm"), b"")
 _FORMATS = (
     Format("HDF5", "hdf5", (".h5", ".hdf5"), rb"MATLAB 7\.|\x89HDF"),
     Format("MATLAB", "matlab", (".mat",), rb"MATLAB 5\.0"),
@@ -32,10 +33,10 @@ _FORMATS = (
     Format("TDMS", "tdms", (".tdms",), rb"TDSm", "nptdms"),
     Format("UFF", "uff", (".uff", ".unv", ".uf"), rb" {4}-1\s+(58b?|151|164)\s", "pyuff"),
 )
-_BY_SUFFIX = {suffix: form for form in (*_FORMATS, _TEXT) for suffix in form.suffixes}
+_BY_SUFFIX = {suffix: form for form in (*_FORMATS, _TEXT, _WORKBOOK) for suffix in form.suffixes}
 _NOT_A_RECORDING = re.compile(
     r"[.~]|manifest|read[ _-]?me|(licen[cs]e|copying|changelog|notes?|authors|citation|makefile"
-    r"|dockerfile|requirements|labels|metadata|(md5|sha\d*|check)sums?)(\.txt|\.csv)?$",
+    r"|dockerfile|requirements|labels|metadata|(md5|sha\d*|check)sums?)(\.txt|\.csv|\.xlsx)?(\.gz)?$",
     re.I,
 )
 
@@ -45,7 +46,10 @@ def is_recording_file(path: Path) -> bool:
     path = Path(path)
     if _NOT_A_RECORDING.match(path.name) or path.is_dir():
         return False
-    return path.suffix.lower() in _BY_SUFFIX or not path.suffix or path.suffix[1:].isdecimal()
+    suffix, known = path.suffix.lower(), tuple(_BY_SUFFIX)
+    if suffix == ".gz":
+        suffix, known = Path(path.stem).suffix.lower(), _TEXT.suffixes
+    return suffix in known or not suffix or suffix[1:].isdecimal()
 
 
 @contextmanager

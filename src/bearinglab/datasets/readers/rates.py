@@ -64,6 +64,11 @@ def rate_from_step(step_s: str) -> Rate:
     return Rate(usual[0] if len(usual) == 1 else None, ((low, high),), evidence)
 
 
+def is_usual_rate(hz: float) -> bool:
+    """Whether recorders commonly sample at about this rate."""
+    return any(abs(hz / usual - 1) < 0.005 for usual in _USUAL_HZ)
+
+
 def settle_rate(path: Path, found: Rate | None, stated_hz: float | None) -> float:
     if stated_hz is None:
         if found and found.hz:

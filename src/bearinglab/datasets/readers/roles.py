@@ -1,4 +1,4 @@
-"""Which columns are vibration, and which tell the time.
+"""Which columns are vibration, and which tell the time, the speed or a frequency.
 
 Values decide before names do: CWRU's `X105_DE_time` is vibration, and many files name nothing.
 """
@@ -9,23 +9,36 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bearinglab.datasets.readers.rates import is_usual_rate
 from bearinglab.datasets.readers.source import Column, Role
-from bearinglab.datasets.readers.stated import stated_rate, stated_rpm
+from bearinglab.datasets.readers.stated import NOT_THE_SHAFTS, stated_rate
+from bearinglab.datasets.readers.units import unit_in_heading
+
+UNIX_SECONDS = (1e9, 3e9)
+"""The years 2001 to 2065."""
 
 _TIME_WORD = re.compile(r"time|zeit|temps|tiempo|^t\b|^(milli|micro|nano)?sec|^(milli|micro)s\b")
+_UNNAMED = re.compile(r"|x( (axis|values?))?|.*\[\d+\]|(col|column|var|unnamed:?)?[ _]?\d+", re.I)
 _TIME_ONLY = re.compile(
     r"(elapsed |relative )?(time ?(stamps?)?|zeit|date ?(time)?|hours?|minutes?|seconds)"
     r"( in)?( ([mnuµμ]?s|sec|seconds))?"
 )
 _INDEX_WORD = re.compile(
     r"\b(index|idx|samples?|row|count|counter|id|no|nr|number|n|i"
-    r"|angle|deg|phase|position|distance|freq|frequency|hz)\b"
+    r"|angle|deg|degrees|rad|phase|position|distance|revs?|revolutions?|turns?|cycles?)\b"
 )
 _OTHER_ONLY = re.compile(
     r"((shaft|motor|rotation\w*|bearing) )?"
-    r"(rpm|speed|tacho?|tachometer|label|class|target|load|torque|temp|temperature|rate)"
+    r"(speed|label|class|target|load|torque|temp|temperature|rate)"
     r"( (\d|rpm|hz|nm?|kn|hp|c|lbs|signal))*"
 )
+_OTHER_WORD = re.compile(r"\b(temp|temperature|torque|current|force|humidity)\d*\b")
+_FREQUENCY_WORD = re.compile(r"\b(freq\w*|fr[eé][cq]uenc\w+|k?hz|cpm|orders?)\b|^f$")
+_SPECTRUM_WORD = re.compile(r"spe[ck]trum|\b(fft|psd)\b")
+_SPEED_WORD = re.compile(r"(?<!\d)(?<!\d )\brpm\b|\b(speed|drehzahl)\b.*\b(hz|[1ur] min|rad s)\b")
+"""Not `DE 1797 rpm`, which is vibration at that speed."""
+_TACHO_WORD = re.compile(r"\b(tacho?|tachometer|key ?phasor|once per rev|pulses?|encoder|ttl)\d*\b")
+_SENSOR_WORD = re.compile(r"\bacc|vib")
 _VIBRATION_WORD = re.compile(r"\bacc|vib|\b(de|fe|ba|g)\b")
 _SECONDS_PER_UNIT = {
     r"\bms(ec)?\b|milli": 1e-3,
@@ -47,6 +60,8 @@ class TimeAxis:
 
 def assign_roles(columns: list[Column]) -> list[TimeAxis]:
     """Gives each column a role and a name of its own, and returns the time axes among them."""
+    for column in columns:
+        column.unit = column.unit or unit_in_heading(column.name)
     clock = _split_clock(columns)
     axes = [clock] if clock else []
     for position, column in enumerate(columns):
@@ -57,12 +72,17 @@ def assign_roles(columns: list[Column]) -> list[TimeAxis]:
         if column.role is Role.TIME:
             seconds = _seconds_per_unit(column)
             axes.append(TimeAxis((position,), (seconds or 1.0,), seconds is not None))
-    if not any(column.role is Role.VIBRATION for column in columns):
+    channels = [column for column in columns if column.role is Role.VIBRATION]
+    pulsed = [column for column in channels if len(channels) > 1 and _is_pulse_train(column)]
+    if len(pulsed) < len(channels):
+        for column in pulsed:
+            column.role = Role.TACHO
+    if not channels:
         # With nothing better, a lone constant is a stuck sensor, unless its name says otherwise.
         others = [column for column in columns if column.role is Role.OTHER]
         if len(others) == 1 and not _OTHER_ONLY.fullmatch(_words(others[0].name)):
             others[0].role = Role.VIBRATION
-    _share_settings(columns)
+    _share_rate(columns)
     _name_uniquely(columns)
     return axes
 
@@ -78,17 +98,57 @@ def _role(column: Column) -> Role:
     # A bare T may also be a tangential sensor, but that would fall as well as rise.
     if _TIME_ONLY.fullmatch(words) or (words in ("t", "t s") and (np.diff(head) >= 0).all()):
         return Role.TIME
-    if _OTHER_ONLY.fullmatch(words):
-        return Role.OTHER
+    with_unit = _words(f"{column.name} {column.unit}")
+    if role := _role_by_name(words, with_unit):
+        return role
+    # A spectrum's lines may be spaced evenly or in octaves.
+    if not named_time and _FREQUENCY_WORD.search(with_unit) and _counts_up(head, evenly=False):
+        return Role.FREQUENCY
     if _counts_up(head, evenly=not named_time):
-        if named_time:
-            return Role.TIME
-        is_count = _is_whole(head) and _seconds_per_unit(column) is None
-        return Role.INDEX if is_count or _INDEX_WORD.search(words) else Role.TIME
+        return Role.TIME if named_time or _is_clock(column, head) else Role.INDEX
     # A whole number that hardly changes is a setting or a label. Zeros may be a dead sensor.
     if np.count_nonzero(np.diff(head)) <= head.size // 200 and head.any() and _is_whole(head):
         return Role.VIBRATION if _VIBRATION_WORD.search(words) else Role.OTHER
     return Role.VIBRATION
+
+
+def _role_by_name(words: str, with_unit: str) -> Role | None:
+    if _SPECTRUM_WORD.search(words):
+        return Role.SPECTRUM
+    if _SENSOR_WORD.search(words):
+        return None
+    if _SPEED_WORD.search(with_unit):
+        return Role.OTHER if NOT_THE_SHAFTS.search(words) else Role.SPEED
+    if _TACHO_WORD.search(words):
+        return Role.TACHO
+    return Role.OTHER if _OTHER_ONLY.fullmatch(words) or _OTHER_WORD.search(words) else None
+
+
+def _is_clock(column: Column, head: np.ndarray) -> bool:
+    """Whether a rising column that is not named as time tells it all the same."""
+    if _INDEX_WORD.search(_words(f"{column.name} {column.unit}")):
+        return False
+    if _seconds_per_unit(column):
+        return True
+    if _is_whole(head):
+        return False
+    # A name that we do not know may be time in another language, or anything else that rises.
+    span = head[-1] - head[0]
+    return bool(_UNNAMED.fullmatch(column.name)) or (
+        span > 0 and is_usual_rate((head.size - 1) / span)
+    )
+
+
+def _is_pulse_train(column: Column) -> bool:
+    """A logic signal rests at one of two levels, of which the lower is about zero."""
+    head = column.head
+    if not head.size or not abs(head.min()) < 0.1 * head.max():
+        return False
+    share = head / head.max()
+    n_high, n_low = np.count_nonzero(share > 0.9), np.count_nonzero(share < 0.1)
+    n_between = head.size - n_high - n_low
+    is_named = _VIBRATION_WORD.search(_words(column.name))
+    return n_high >= 3 and n_between <= min(n_high / 2, head.size / 50) and not is_named
 
 
 def _finite(values: np.ndarray) -> np.ndarray:
@@ -112,18 +172,23 @@ def _counts_up(values: np.ndarray, *, evenly: bool = True) -> bool:
     return bool(min(paces) > 0.6 * max(paces))
 
 
+def seconds_in(text: str) -> float | None:
+    """The length of the unit of time that the text names."""
+    words = _words(text)
+    return next((s for pattern, s in _SECONDS_PER_UNIT.items() if re.search(pattern, words)), None)
+
+
 def _seconds_per_unit(column: Column) -> float | None:
-    words = _words(f"{column.name} {column.unit}".replace("\ufffds", "us"))  # A lost µ.
-    for pattern, seconds in _SECONDS_PER_UNIT.items():
-        if re.search(pattern, words):
-            return seconds
+    if seconds := seconds_in(f"{column.name} {column.unit}"):
+        return seconds
     # Unix times and a spreadsheet's day numbers show their unit by their size.
     head = _finite(column.head)
     if head.size < 2:
         return None
     if 30_000 < head[0] < 70_000 and 0 < (head[-1] - head[0]) / head.size < 2e-7:
         return 86_400.0
-    return next((unit for unit in (1.0, 1e-3, 1e-6, 1e-9) if 1e9 < head[0] * unit < 3e9), None)
+    earliest, latest = UNIX_SECONDS
+    return next((u for u in (1.0, 1e-3, 1e-6, 1e-9) if earliest < head[0] * u < latest), None)
 
 
 def _split_clock(columns: list[Column]) -> TimeAxis | None:
@@ -154,17 +219,17 @@ def _split_clock(columns: list[Column]) -> TimeAxis | None:
     return None
 
 
-def _share_settings(columns: list[Column]) -> None:
-    """A steady column such as `rpm` or `fs` describes the others."""
+def _share_rate(columns: list[Column]) -> None:
+    """A steady column such as `fs` describes the others."""
     heads = {c.name: _finite(c.head) for c in columns if c.role is Role.OTHER}
     steady = {
         name: float(np.median(head))
         for name, head in heads.items()
         if head.size and np.ptp(head) < 0.05 * head.min()
     }
-    rate, shaft_rpm = stated_rate(steady), stated_rpm(steady)
+    rate = stated_rate(steady)
     for column in columns:
-        column.rate, column.shaft_rpm = column.rate or rate, column.shaft_rpm or shaft_rpm
+        column.rate = column.rate or rate
 
 
 def _name_uniquely(columns: list[Column]) -> None:

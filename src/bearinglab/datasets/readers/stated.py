@@ -1,10 +1,21 @@
-"""The sampling rate and shaft speed that a file states by name: in variables or title rows."""
+"""What a file states by name, in variables or title rows: rate, speed, unit, time and place."""
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
+from bearinglab.datasets.readers.dates import moment_of
 from bearinglab.datasets.readers.rates import LOWEST_PLAUSIBLE_HZ, Rate, exact_rate
+from bearinglab.datasets.readers.source import Column, Role
+from bearinglab.datasets.readers.units import unit_in_heading
+from bearinglab.datasets.readers.units import units_of as units_of
+
+NOT_THE_SHAFTS = re.compile(
+    r"(?<![a-z])(rated|nom(inal)?|nameplate|max(imum)?|min(imum)?(?<!/min)(?<!per min)|limit\w*"
+    r"|range|set ?point|target|sync(hronous)?|critical|alarm|trip|threshold|nenn\w*)(?![a-z])",
+    re.I,
+)
+"""Words that make a speed a rating or a setting."""
 
 _RATE = (
     r"(?:(?:fs|sr)(?! \d+\b(?! ?k?hz))|srate|fsamp|sampl(?:e|ing)?[ _-]?(?:rate|freq|frequency))"
@@ -19,6 +30,47 @@ _RATE_LINE = re.compile(rf"\b{_RATE}[ _]*[(\[]?(k?)(?:hz|s/s)?[)\]]?{_VALUE}(k?)
 _RPM_LINE = re.compile(
     rf"^\W*(?:[a-z]+[ _]+){{0,3}}[(\[]?rpm[)\]]?{_VALUE}$|speed{_VALUE}rpm\b", re.I
 )
+_KEY_AND_VALUE = re.compile(r"""\W*([A-Za-z][\w ./-]*?)[\s"]*[:=;,\t][\s:=;,"]*(.*?)[\s;,"]*""")
+_START = r"((start|acquisition|measurement|recording|trigger) ?)?"
+_KEYS = {
+    "machine": r"(machine|asset|equipment)( (name|id))?",
+    "point": r"((measur\w+|meas) )?point( (name|id))?|(sensor|measur\w+) (location|position)",
+    "unit": r"((y|vert\w*|engineering) )?units?",
+    "date": rf"{_START}(date ?(and )?time|date|time ?stamp)|start|recorded|acquired|datum",
+    "time": rf"{_START}time|zeit|uhrzeit",
+    "kind": r"((data|signal|function|measurement) )?type|domain|function|(x|horz) (axis|units?)",
+}
+_SPECTRAL = re.compile(r"\w*spe[ck]tr(um|al)|\b(fft|psd|frequency)\b|^k?hz$", re.I)
+_WAVEFORM = re.compile(r"time|wave", re.I)
+
+
+def describe(columns: Sequence[Column], lines: Sequence[str]) -> None:
+    """Fills in what lines such as `Machine: Pump 3` say, where the columns do not know it yet."""
+    numbers, texts = values_in_titles(lines), _texts_in_titles(lines)
+    rate, shaft_rpm = stated_rate(numbers), stated_rpm(numbers)
+    date, time, kind = (texts.get(key, "") for key in ("date", "time", "kind"))
+    start = moment_of(time) or moment_of(f"{date} {time}") or moment_of(date)
+    for column in columns:
+        column.rate, column.shaft_rpm = column.rate or rate, column.shaft_rpm or shaft_rpm
+        column.time = column.time or start
+        column.machine = column.machine or texts.get("machine")
+        column.point = column.point or texts.get("point")
+        if not column.unit and not unit_in_heading(column.name):
+            column.unit = units_of(texts.get("unit", "")) or ""
+        if column.role is None and _SPECTRAL.search(kind) and not _WAVEFORM.search(kind):
+            column.role = Role.SPECTRUM
+
+
+def _texts_in_titles(lines: Iterable[str]) -> dict[str, str]:
+    """The first value under each of _KEYS."""
+    texts: dict[str, str] = {}
+    for line in lines:
+        if (match := _KEY_AND_VALUE.fullmatch(line[:200])) and match[2]:
+            key = " ".join(re.split(r"[\W_]+", match[1].lower())).strip()
+            for field, spellings in _KEYS.items():
+                if re.fullmatch(spellings, key):
+                    texts.setdefault(field, match[2])
+    return texts
 
 
 def stated_rate(values: Mapping[str, float]) -> Rate | None:
@@ -37,13 +89,18 @@ def stated_rpm(values: Mapping[str, float]) -> float | None:
 
 def values_in_titles(lines: Iterable[str]) -> dict[str, float]:
     """Reads lines such as `Sample rate: 25.6 kHz` and `RPM;1797`."""
-    values = {}
+    values: dict[str, float] = {}
     for line in lines:
         if (match := _RATE_LINE.search(line)) and match[4].lower() in ("", "hz", "s", "sps"):
             kilo = bool(match[1] or match[3])
             values["fs"] = _number(match[2], grouped=not kilo) * (1000 if kilo else 1)
-        if match := _RPM_LINE.search(line):
-            values["rpm"] = _number(match[1] or match[2], grouped=True)
+        for match in _RPM_LINE.finditer(line):
+            # Its own words reach back to the number before, and on into a bracket.
+            before = re.split(r"\d", line[: match.start()])[-1]
+            bracket = re.sub(r"(\s*\(.*?\))?.*", r"\1", line[match.end() :], count=1)
+            if not NOT_THE_SHAFTS.search(before + match[0] + bracket):
+                rpm = _number(match[1] or match[2], grouped=True)
+                values["rpm"] = rpm if values.get("rpm", rpm) == rpm else math.nan
     return values
 
 

@@ -1,17 +1,24 @@
-"""CSV, TSV and other tables in text."""
+"""CSV, TSV and other tables in text, plain or gzipped."""
 
-import json
+import gzip
+import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from datetime import datetime
+from functools import partial
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from bearinglab.datasets.readers import labview
 from bearinglab.datasets.readers.arrays import Variables
-from bearinglab.datasets.readers.source import HEAD_ROWS, Column, Role, Source, require_size
-from bearinglab.datasets.readers.stated import stated_rate, stated_rpm, values_in_titles
+from bearinglab.datasets.readers.dates import moment_of
+from bearinglab.datasets.readers.decoding import encoding_of
+from bearinglab.datasets.readers.source import HEAD_ROWS, Column, Role, Source
+from bearinglab.datasets.readers.stated import describe
 from bearinglab.datasets.readers.text_cells import Dialect, sideways_dialect
 from bearinglab.datasets.readers.text_headings import names_and_units
 from bearinglab.datasets.readers.text_layout import Layout, find_layout
@@ -19,70 +26,127 @@ from bearinglab.datasets.readers.text_rows import RowReader, parse_clean
 from bearinglab.domain.errors import BearingLabError
 
 MAX_SIDEWAYS_BYTES = 50 * 10**6
+SMALL_BYTES = 2**22
+"""A file below this size is parsed in one go, if all its rows are clean."""
+
 _HEAD_BYTES = 2**16
+_LINE_END = re.compile(rb"\r\n?|\n")
+_GZIP_SIGNATURE = b"\x1f\x8b"
 
 
 @contextmanager
 def open_file(path: Path) -> Iterator[Source]:
-    size = path.stat().st_size
     with path.open("rb") as raw:
-        start = raw.read(_HEAD_BYTES)
-        raw.seek(size // 2)
-        middle = raw.read(_HEAD_BYTES)
-    # UTF-8, -16 or -32. Numbers read the same in older code pages; only accents are lost.
-    encoding = json.detect_encoding(start)
-    text = start.decode(encoding, errors="replace")
-    if "\0" in text:
-        raise BearingLabError(
-            f"{path} is a binary file in no supported format. Export it as CSV, WAV, MATLAB, "
-            "NumPy, Parquet, TDMS or UFF."
-        )
-    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    if size > _HEAD_BYTES and len(lines) > 1:
-        lines.pop()
+        is_packed = raw.read(2) == _GZIP_SIGNATURE
+    source = table_source(path, partial(gzip.open if is_packed else open, path, "rb"))
+    if not is_packed and path.stat().st_size > SMALL_BYTES:
+        source.estimated_rows = _estimated_rows(path)
+    yield source
+
+
+def table_source(path: Path, open_bytes: Callable[[], Any]) -> Source:
+    """The table in the stream that `open_bytes()` gives anew on each call."""
+    with open_bytes() as raw:
+        start = raw.read(SMALL_BYTES)
+    encoding = encoding_of(start[:_HEAD_BYTES])
+    lines = _first_lines(path, start, encoding)
+
+    def open_text() -> io.TextIOWrapper:
+        return io.TextIOWrapper(open_bytes(), encoding, errors="replace")
+
     is_labview = labview.is_labview(lines)
     if not is_labview and (dialect := sideways_dialect(lines)):
-        yield _sideways_source(path, dialect, encoding)
-        return
+        with open_text() as file:
+            return _sideways_source(path, dialect, file.read(MAX_SIDEWAYS_BYTES + 1))
     layout = labview.find_layout(path, lines) if is_labview else find_layout(path, lines)
     first_rows = lines[len(layout.titles) :][:HEAD_ROWS]
-    columns = _columns(layout, first_rows)
+    is_small = len(start) < SMALL_BYTES
+    whole = _parse_whole(layout, start, encoding) if is_small and not is_labview else {}
+    heads = {p: values[:HEAD_ROWS] for p, values in whole.items()} or _heads(layout, first_rows)
+    columns = _columns(layout, heads, first_rows[0])
     if is_labview:
         labview.describe(layout, columns)
 
     def blocks(positions: Sequence[int]) -> Iterator[Sequence[np.ndarray]]:
         for position in positions:
             _refuse_thousands(path, layout, first_rows, position, columns[position])
-        with path.open(encoding=encoding, errors="replace") as file:
-            yield from RowReader(path, layout, positions).blocks(file)
+        if whole:
+            yield [whole[position] for position in positions]
+            return
+        # Loggers write a speed only when they have a new one.
+        sparse = {position for position in positions if columns[position].role is Role.SPEED}
+        segments = labview.Segments(path, layout, positions) if is_labview else None
+        with open_text() as file:
+            yield from RowReader(path, layout, positions, sparse, segments).blocks(file)
 
-    yield Source(columns, blocks, estimated_rows=size * middle.count(b"\n") // len(middle))
+    return Source(columns, blocks)
 
 
-def _columns(layout: Layout, lines: list[str]) -> list[Column]:
-    stated = values_in_titles(map(layout.dialect.as_words, layout.titles))
-    rate, shaft_rpm = stated_rate(stated), stated_rpm(stated)
+def _first_lines(path: Path, start: bytes, encoding: str) -> list[str]:
+    text = start[:_HEAD_BYTES].decode(encoding, errors="replace")
+    if "\0" in text:
+        raise BearingLabError(
+            f"{path} is a binary file in no supported format. Export it as CSV, xlsx, WAV, "
+            "MATLAB, NumPy, Parquet, TDMS or UFF."
+        )
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    lines = text.split("\n")
+    is_cut = len(start) > _HEAD_BYTES and len(lines) > 1
+    return lines[:-1] if is_cut else lines
+
+
+def _estimated_rows(path: Path) -> int:
+    """From the middle, since the first rows are often shorter than the rest."""
+    size = path.stat().st_size
+    with path.open("rb") as raw:
+        raw.seek(size // 2)
+        middle = raw.read(_HEAD_BYTES)
+    return size * middle.count(b"\n") // len(middle)
+
+
+def _parse_whole(layout: Layout, data: bytes, encoding: str) -> dict[int, np.ndarray]:
+    """Every filled column by position, or none if a line is odd."""
+    if encoding != "utf_8":
+        data = data.decode(encoding, errors="replace").encode()
+    start = 0
+    for line_end in islice(_LINE_END.finditer(data), len(layout.titles)):
+        start = line_end.end()
+    columns = parse_clean(layout, layout.filled, data[start:])
+    return dict(zip(layout.filled, columns, strict=True)) if columns else {}
+
+
+def _heads(layout: Layout, lines: list[str]) -> dict[int, np.ndarray]:
+    """The first values of the filled columns. Odd cells are skipped: reading reports them."""
+    if heads := parse_clean(layout, layout.filled, "\n".join(lines[1:]).encode()):
+        return dict(zip(layout.filled, heads, strict=True))
+    rows = [layout.dialect.split(line) for line in lines]
+    values = {p: np.array([layout.value(row, p) for row in rows], float) for p in layout.filled}
+    return {position: head[np.isfinite(head)] for position, head in values.items()}
+
+
+def _columns(layout: Layout, heads: dict[int, np.ndarray], first_row: str) -> list[Column]:
     names, units = names_and_units(layout)
-    heads = dict(zip(layout.filled, _heads(layout, lines), strict=True))
+    start = _first_stamp(layout, first_row)
     columns = []
     for position in range(layout.n_cells):
         column = Column(names[position], heads.get(position, np.empty(0)), None)
-        column.unit, column.rate, column.shaft_rpm = units[position], rate, shaft_rpm
+        column.unit, column.time = units[position], start
         if position in layout.clocks:
             column.role, column.unit = Role.TIME, "s"
         elif position not in layout.numbers:
             column.role = Role.TEXT
         columns.append(column)
+    describe(columns, [layout.dialect.as_words(line) for line in layout.titles])
     return columns
 
 
-def _heads(layout: Layout, lines: list[str]) -> list[np.ndarray]:
-    """The first values of the filled columns. Odd cells are skipped: reading reports them."""
-    if heads := parse_clean(layout, layout.filled, "\n".join(lines[1:]).encode()):
-        return heads
-    rows = [layout.dialect.split(line) for line in lines]
-    heads = [np.array([layout.value(row, p) for row in rows], float) for p in layout.filled]
-    return [head[np.isfinite(head)] for head in heads]
+def _first_stamp(layout: Layout, first_row: str) -> datetime | None:
+    """The date stands in the clock's own cell, or in the cell before it."""
+    if not layout.clocks:
+        return None
+    *before, clock = layout.dialect.split(first_row)[: layout.clocks[0] + 1]
+    return moment_of(clock) or moment_of(" ".join([*before[-1:], clock]))
 
 
 def _refuse_thousands(
@@ -101,14 +165,15 @@ def _refuse_thousands(
         )
 
 
-def _sideways_source(path: Path, dialect: Dialect, encoding: str) -> Source:
+def _sideways_source(path: Path, dialect: Dialect, text: str) -> Source:
     """One long line per channel, as MATLAB writes a row vector."""
-    require_size(path, MAX_SIDEWAYS_BYTES, "text with one line per channel")
-    with path.open(encoding=encoding) as file:
-        lines = [
-            line.lstrip("\ufeff").rstrip(f"\n {dialect.delimiter}").replace(dialect.decimal, ".")
-            for line in file
-        ]
+    if len(text) > MAX_SIDEWAYS_BYTES:
+        raise BearingLabError(
+            f"{path} has more than {MAX_SIDEWAYS_BYTES // 10**6} MB, the limit for text with one "
+            "line per channel. Split it, or save it as WAV, NPY or Parquet."
+        )
+    lines = text.replace(dialect.decimal, ".").split("\n")
+    rows = [line.rstrip(f" {dialect.delimiter}") for line in lines]
     variables = Variables(path)
-    variables.add((), np.loadtxt(lines, delimiter=dialect.delimiter.strip(" ") or None))
+    variables.add((), np.loadtxt(rows, delimiter=dialect.delimiter.strip(" ") or None))
     return variables.source()

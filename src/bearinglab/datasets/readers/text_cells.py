@@ -11,7 +11,7 @@ CLOCK = r"(?:(?P<h>\d+):)?(?P<m>\d+):(?P<s>\d\d(?:[.,]\d+)?)"
 _COMMENT = re.compile(r"\s*(#(?!N/A|[A-Z/0]+[!?])|%|//)")
 """Not a spreadsheet's #N/A or #DIV/0!, which stand where a sample should."""
 
-_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?:[ '\u2019\xa0\u202f]\d{3})+(?:[.,]\d+)?")
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?:[ '\u2019\xa0\u202f]\d{3})+(?:\.\d+)?")
 _GROUP_MARKS = re.compile(r"[ '\u2019\xa0\u202f]")
 _SHORTEST_SIDEWAYS = 32
 _CLOCK = re.compile(rf"(?:[\w ,./-]{{1,30}}[ T_])?{CLOCK} ?(?:[AP]M|Z|UTC|[+-]\d\d:?\d\d)?", re.I)
@@ -33,15 +33,13 @@ class Dialect:
             cells = next(csv.reader([line], delimiter=self.delimiter, skipinitialspace=True))
         else:
             cells = line.split(None if self.delimiter == " " else self.delimiter)
-        return [cell.strip() for cell in cells]
+        return list(map(str.strip, cells))
 
     def as_words(self, line: str) -> str:
         """A title row in which a delimiter cannot pass for part of a number."""
         return line if self.delimiter != "," or re.search("[:=]", line) else line.replace(",", ";")
 
     def number(self, cell: str) -> float | None:
-        if _GROUPED.fullmatch(cell):
-            cell = _GROUP_MARKS.sub("", cell)
         if self.decimal == ",":
             if "." in cell:
                 return None
@@ -49,7 +47,7 @@ class Dialect:
         try:
             return float(cell.replace("\N{MINUS SIGN}", "-"))
         except ValueError:
-            return None
+            return float(_GROUP_MARKS.sub("", cell)) if _GROUPED.fullmatch(cell) else None
 
 
 def is_comment(line: str) -> bool:
@@ -73,10 +71,14 @@ def sniff_dialect(rows: Sequence[str], everything: Sequence[str]) -> Dialect:
         values = sum(bool(_NUMBER.fullmatch(c) or _CLOCK.fullmatch(c)) for c in cells)
         return values / max(1, len(cells))
 
-    present = [mark for mark in "\t;|, " if 2 * sum(mark in row for row in rows) > len(rows)]
-    delimiter = max(present, key=score, default=";")
+    text = "".join(rows)
+    marks = [mark for mark in "\t;|, " if mark in text]
+    present = [mark for mark in marks if 2 * sum(mark in row for row in rows) > len(rows)]
+    delimiter = present[0] if len(present) == 1 else max(present, key=score, default=";")
     if delimiter == "," and _is_one_column(rows, everything):
         delimiter = ";"
+    if "," not in text or (delimiter == "," and '"' not in text):
+        return Dialect(delimiter)
     numbers = [cell for cell in cells_of(delimiter) if _NUMBER.fullmatch(cell)]
     commas, points = (sum(mark in cell for cell in numbers) for mark in ",.")
     return Dialect(delimiter, "," if commas > points else ".")

@@ -6,19 +6,22 @@ from bearinglab.datasets.readers.stated import values_in_titles
 from bearinglab.datasets.readers.text_cells import is_comment
 from bearinglab.datasets.readers.text_layout import Layout
 
-_TIME_UNIT = re.compile(r"[(\[]?([mnuµμ\ufffd]?s(ec)?|seconds)[)\]]?")
+_TIME_UNIT = re.compile(r"[(\[]?([mnuµμ]?s(ec)?|seconds)[)\]]?")
 _UNIT = re.compile(
-    r"[(\[].*[)\]]|m?[gvma]|(volts?|counts?|n|nm|pa|hz|rpm|.c|-|units?)?|(m|mm|in) ?/ ?s.{0,3}",
+    r"[(\[].*[)\]]|m?[gvmas]|(volts?|counts?|n|nm|pa|hz|rpm|.c|-|units?)?|(m|mm|in) ?/ ?s.{0,3}",
     re.I,
 )
-_ROW_LABELS = ("legend", "name", "channel name")
+_ROW_LABEL = re.compile(r"(\w+[ _])?(legend|names?|signals?|titles?|units?)", re.I)
+"""What an analyser writes before a row of names or units, in a cell that has no column below."""
 
 
 def names_and_units(layout: Layout) -> tuple[list[str], list[str]]:
     rows = [cells for line in layout.titles if (cells := _heading(layout, line))]
     blank = [""] * layout.n_cells
-    has_units = len(rows) > 1 and _is_units([rows[-1][p] for p in layout.filled])
-    units = rows.pop() if has_units else blank
+    # The units stand just below the names, or just above them.
+    unit_rows = [row for row in rows[-2:] if _is_units([row[p] for p in layout.filled])]
+    units = unit_rows[-1] if unit_rows and len(rows) > 1 else blank
+    rows = [row for row in rows if row is not units]
     distinct = [row for row in rows if not _repeats([row[p] for p in layout.filled])]
     return (distinct or rows or [blank])[-1], units
 
@@ -47,7 +50,7 @@ def _heading(layout: Layout, line: str) -> list[str] | None:
     if (
         len(filled) == len(layout.filled) + 1
         and layout.filled[0] == 0
-        and cells[0].lower() in _ROW_LABELS
+        and _ROW_LABEL.fullmatch(cells[0])
     ):
         cells = cells[1:]
     return [" ".join(cell.split()) for cell in cells] + [""] * (layout.n_cells - len(cells))

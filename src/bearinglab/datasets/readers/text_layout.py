@@ -2,8 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 from bearinglab.datasets.readers.source import MAX_COLUMNS
@@ -16,6 +18,8 @@ from bearinglab.datasets.readers.text_cells import (
 from bearinglab.domain.errors import BearingLabError
 
 _SAMPLE_ROWS = 24
+_LONGEST_SIDE_TABLE = 200
+_DIGIT = re.compile(r"\d")
 _SPOILED = re.compile(r"n/?a|null|none|#.*|[^:=]{0,8}\d[.,\uff0e]\d+\D?", re.I)
 
 
@@ -31,7 +35,7 @@ class Layout:
     titles: tuple[str, ...] = ()
     """The lines above the first row of numbers."""
 
-    @property
+    @cached_property
     def filled(self) -> list[int]:
         return sorted(self.numbers + self.clocks)
 
@@ -59,9 +63,9 @@ def find_layout(path: Path, lines: list[str]) -> Layout:
     for position in range(n_cells):
         cells = [row[position] for row in table if position < len(row) and row[position]]
         # A channel with many bad cells is still a channel, lest its neighbour be read instead.
-        if 5 * sum(dialect.number(cell) is not None for cell in cells) > len(cells):
+        if _at_least(len(cells) // 5 + 1, map(dialect.number, cells)):
             numbers.append(position)
-        elif 2 * sum(clock_seconds(cell) is not None for cell in cells) > len(cells):
+        elif _at_least(len(cells) // 2 + 1, map(clock_seconds, cells)):
             clocks.append(position)
     layout = Layout(dialect, n_cells, tuple(numbers), tuple(clocks))
     start = _first_row(layout, lines) if numbers else None
@@ -73,9 +77,14 @@ def find_layout(path: Path, lines: list[str]) -> Layout:
     return Layout(dialect, n_cells, layout.numbers, layout.clocks, tuple(lines[:start]))
 
 
+def _at_least(count: int, values: Iterable[float | None]) -> bool:
+    """Whether that many of the values are numbers. It stops looking once they are."""
+    return len(list(islice((value for value in values if value is not None), count))) == count
+
+
 def _spread(lines: list[str]) -> list[str]:
     picked = lines[:: max(1, len(lines) // _SAMPLE_ROWS)]
-    return [line for line in picked if re.search(r"\d", line) and not is_comment(line)]
+    return [line for line in picked if _DIGIT.search(line) and not is_comment(line)]
 
 
 def _first_row(layout: Layout, lines: list[str]) -> int | None:
@@ -87,9 +96,9 @@ def _first_row(layout: Layout, lines: list[str]) -> int | None:
         found = [layout.value(cells, position) is not None for position in layout.filled]
         lead = cells[layout.filled[0]]
         if found[0] or (not lead and any(found)):
-            following = lines[index + 1 : index + 9]
-            is_setting = under_heading and _has_new_heading(layout, following, lines[:index])
-            if not is_setting and not _only_numbers_the_columns(layout, cells, following):
+            following = lines[index + 1 : index + _LONGEST_SIDE_TABLE]
+            is_setting = _has_new_heading(layout, following, lines[:index])
+            if not is_setting and not _only_numbers_the_columns(layout, cells, following[:8]):
                 return index
         elif under_heading and all(found[1:]):
             # A first row with a spoiled cell is to be reported, not taken for the heading.
@@ -101,11 +110,15 @@ def _first_row(layout: Layout, lines: list[str]) -> int | None:
 
 
 def _has_new_heading(layout: Layout, following: list[str], titles: list[str]) -> bool:
-    """True after a one-row table of settings, such as `Rate,Channels` over `5120,2`."""
+    """True within a table of settings or events: another heading comes before the next sample."""
     for line in following:
         cells = layout.dialect.split(line)
-        if any(layout.value(cells, position) is not None for position in layout.filled):
-            return False
+        filled = [position for position, cell in enumerate(cells) if cell]
+        values = [layout.value(cells, p) for p in layout.filled if p in filled]
+        if any(value is not None for value in values):
+            if None not in values and filled[-1] < layout.n_cells:
+                return False
+            continue
         words = [cell for cell in cells if cell and not _SPOILED.fullmatch(cell)]
         if len(words) >= max(2, len(layout.filled)) and line not in titles and not is_comment(line):
             return True

@@ -1,16 +1,17 @@
 """The rows of a text table: clean stretches through Arrow, odd lines one by one."""
 
 import math
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
 from bearinglab.datasets.readers.arrow_values import as_floats
-from bearinglab.datasets.readers.labview import SEGMENT_KEYS
+from bearinglab.datasets.readers.labview import Segments
 from bearinglab.datasets.readers.source import truncated
 from bearinglab.datasets.readers.text_cells import is_comment
 from bearinglab.datasets.readers.text_layout import Layout
@@ -20,19 +21,34 @@ BLOCK_CHARS = 2**22
 _LONGEST_LINE = 2**20
 _FEW_LINES = 16
 _LONGEST_FOOTER = 50
+_ARROW_BLOCK_BYTES = 2**17
+_HEADER_ROW = re.compile(r"\n[A-Za-z*]")
 
 
 class RowReader:
-    """Reads some columns of a table once. Nothing between two samples is dropped unnoticed."""
+    """Reads some columns of a table once. Nothing between two samples is dropped unnoticed.
 
-    def __init__(self, path: Path, layout: Layout, positions: Sequence[int]) -> None:
+    A column may end before the others. Those in `sparse` may have gaps, which become NaN.
+    """
+
+    def __init__(
+        self,
+        path: Path,
+        layout: Layout,
+        positions: Sequence[int],
+        sparse: Collection[int] = (),
+        segments: Segments | None = None,
+    ) -> None:
         self._path, self._layout, self._positions = path, layout, positions
+        self._sparse, self._segments = sparse, segments
         self._line = len(layout.titles)
         """How many lines are behind us."""
         self._titles = {tuple(layout.dialect.split(line)) for line in layout.titles}
         self._started = False
         self._held: BearingLabError | None = None
         """A line without a sample is a fault only if more samples follow."""
+        self._ended: dict[int, BearingLabError] = {}
+        """The same for an empty cell, by position."""
         self._footer_lines = 0
 
     def blocks(self, file: IO[str]) -> Iterator[Sequence[np.ndarray]]:
@@ -41,12 +57,7 @@ class RowReader:
         # Loggers often add values to the first row alone.
         yield from self._by_line(file.readline(_LONGEST_LINE))
         while text := file.read(BLOCK_CHARS) + file.readline(_LONGEST_LINE):
-            # The ends go line by line: a row of totals may look clean in the wanted column.
-            cut = len(text)
-            for _ in range(_FEW_LINES if len(text) < BLOCK_CHARS else 0):
-                cut = max(0, text.rfind("\n", 0, cut))
-            parts = [*self._parse(text[: cut and cut + 1]), *self._by_line(text[cut and cut + 1 :])]
-            if parts:
+            if parts := list(self._parse(text)):
                 yield [np.concatenate(column) for column in zip(*parts, strict=True)]
 
     def _parse(self, text: str) -> Iterator[Sequence[np.ndarray]]:
@@ -57,32 +68,43 @@ class RowReader:
         n_lines = int(np.count_nonzero(np.frombuffer(data, np.uint8) == 10))
         if n_lines <= _FEW_LINES:
             yield from self._by_line(text)
-        elif (columns := parse_clean(self._layout, self._positions, data)) is not None:
-            if len(columns[0]):
-                self._accept_samples()
-                yield columns
+        elif columns := self._parse_clean(text, data):
+            yield self._accept(columns)
             self._line += n_lines
         else:
             middle = text.rfind("\n", 0, len(text) // 2) + 1 or text.find("\n") + 1
             yield from self._parse(text[:middle])
             yield from self._parse(text[middle:])
 
+    def _parse_clean(self, text: str, data: bytes) -> list[np.ndarray] | None:
+        if self._segments and _HEADER_ROW.search("\n" + text):
+            return None
+        # The first column is parsed too: a row of totals may look clean in the wanted ones.
+        positions = [self._layout.filled[0], *self._positions]
+        columns = parse_clean(self._layout, positions, data, self._sparse)
+        return columns and columns[1:]
+
     def _by_line(self, text: str) -> Iterator[Sequence[np.ndarray]]:
         rows = []
         for line in text.removesuffix("\n").split("\n") if text else ():
             self._line += 1
             if row := self._row(line):
-                self._accept_samples()
-                rows.append(row)
+                rows.append(self._accept(row))
         if rows:
-            yield list(np.array(rows).T)
+            yield [np.concatenate(column) for column in zip(*rows, strict=True)]
 
-    def _accept_samples(self) -> None:
-        if self._held:
-            raise self._held
-        self._started = True
+    def _accept(self, columns: Sequence[Any]) -> Sequence[Any]:
+        """The next values of each column, unless they follow a line that had none."""
+        for position, values in zip(self._positions, columns, strict=True):
+            if len(values) and position not in self._sparse:
+                self._started = True
+                if fault := self._held or self._ended.get(position):
+                    raise fault
+        if self._segments and (n_rows := max(map(len, columns))):
+            self._segments.add_rows(n_rows)
+        return columns
 
-    def _row(self, line: str) -> list[float] | None:
+    def _row(self, line: str) -> list[list[float]] | None:
         layout = self._layout
         if "\0" in line:
             raise truncated(self._path, f"line {self._line:,} holds binary data")
@@ -92,7 +114,10 @@ class RowReader:
             self._held = self._held or self._fault("has no value")
         if not any(cells) or is_comment(line):
             return None
-        if tuple(cells) in self._titles or cells[0] in SEGMENT_KEYS:
+        if self._segments and _HEADER_ROW.match("\n" + line):
+            self._segments.add_header_row(cells)
+            return None
+        if tuple(cells) in self._titles:
             return None
         lead = next(position for position, cell in enumerate(cells) if cell)
         is_words = layout.value(cells, lead) is None and not cells[lead][0].isdigit()
@@ -108,16 +133,20 @@ class RowReader:
             layout.dialect.number(c) is not None for c in cells[layout.n_cells :]
         ):
             raise self._fault(f"has {len(cells)} values, but the other rows have {layout.n_cells}")
-        row = []
-        for position in self._positions:
-            if not cells[position]:
-                self._held = self._held or self._fault(f"has no value in column {position}")
-                return None
-            value = layout.value(cells, position)
-            if value is None or not math.isfinite(value):
-                raise self._fault(f"has {cells[position][:40]!r} in place of a number")
-            row.append(value)
-        return row
+        return [self._values(cells, position) for position in self._positions]
+
+    def _values(self, cells: list[str], position: int) -> list[float]:
+        """The cell's value, or nothing if its column has ended."""
+        value = self._layout.value(cells, position)
+        if value is not None and math.isfinite(value):
+            return [value]
+        if position in self._sparse:
+            return [math.nan]
+        if cells[position]:
+            raise self._fault(f"has {cells[position][:40]!r} in place of a number")
+        if position not in self._ended:
+            self._ended[position] = self._fault(f"has no value in column {position}")
+        return []
 
     def _fault(self, what: str) -> BearingLabError:
         return BearingLabError(
@@ -125,8 +154,10 @@ class RowReader:
         )
 
 
-def parse_clean(layout: Layout, positions: Sequence[int], data: bytes) -> list[np.ndarray] | None:
-    """The columns, or None if any line is odd."""
+def parse_clean(
+    layout: Layout, positions: Sequence[int], data: bytes, sparse: Collection[int] = ()
+) -> list[np.ndarray] | None:
+    """The columns, or None if any line is odd. An empty cell is odd, except in `sparse`."""
     # A row that is commented out may still parse.
     if any(mark in data and b"\n" + mark in b"\n" + data for mark in (b"#", b"%")):
         return None
@@ -136,25 +167,30 @@ def parse_clean(layout: Layout, positions: Sequence[int], data: bytes) -> list[n
             pa.py_buffer(_single_spaced(data) if layout.dialect.delimiter == " " else data),
             csv.ReadOptions(
                 column_names=[str(p) for p in range(layout.n_cells)],
-                block_size=2**19,
-                use_threads=len(data) > 2**20,
+                block_size=_ARROW_BLOCK_BYTES,
+                use_threads=len(data) > 2 * _ARROW_BLOCK_BYTES,
             ),
             csv.ParseOptions(delimiter=layout.dialect.delimiter),
             csv.ConvertOptions(
                 column_types=types,
                 include_columns=list(types),
                 decimal_point=layout.dialect.decimal,
-                null_values=[],
+                null_values=[""],
             ),
         )
+        if any(table[str(p)].null_count for p in positions if p not in sparse):
+            return None
         columns = [as_floats(table[str(position)]) for position in positions]
     except pa.ArrowInvalid:
         return None
-    return columns if all(np.isfinite(column).all() for column in columns) else None
+    for position, column in zip(positions, columns, strict=True):
+        if np.count_nonzero(np.isfinite(column)) + table[str(position)].null_count < len(column):
+            return None
+    return columns
 
 
 def _single_spaced(data: bytes) -> np.ndarray:
     """Aligned columns with exactly one space between them, and none at the ends of a line."""
     chars = np.frombuffer(data.replace(b"\t", b" "), np.uint8)
     chars = chars[(chars != 32) | np.append(chars[1:] > 32, False)]
-    return chars[(chars != 32) | np.append(False, chars[:-1] != 10)]
+    return chars[(chars != 32) | np.append(False, chars[:-1] > 32)]

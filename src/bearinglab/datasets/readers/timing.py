@@ -1,6 +1,7 @@
 """The sampling rate, gaps and jitter of a time column, gathered block by block."""
 
 from collections.abc import Sequence
+from datetime import datetime, timedelta
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from bearinglab.datasets.readers.rates import (
     measured_rate,
     unitless_rate,
 )
-from bearinglab.datasets.readers.roles import TimeAxis
+from bearinglab.datasets.readers.roles import UNIX_SECONDS, TimeAxis
 
 _DAY_S = 86_400
 
@@ -18,6 +19,8 @@ _DAY_S = 86_400
 class Timing:
     def __init__(self, axis: TimeAxis) -> None:
         self._axis = axis
+        self.start: datetime | None = None
+        """The first stamp, in UTC, if the stamps are Unix times."""
         self._last = np.empty(0)
         self._rows = 0
         self._n_steps = 0
@@ -33,12 +36,14 @@ class Timing:
     def add(self, parts: Sequence[np.ndarray]) -> None:
         """Takes the next stretch of each of the axis' columns."""
         weighted = zip(parts, self._axis.weights, strict=True)
-        times = sum(np.multiply(part, weight, dtype=np.float64) for part, weight in weighted)
+        times = np.asarray(sum(np.multiply(part, w, dtype=np.float64) for part, w in weighted))
+        if not self._last.size and UNIX_SECONDS[0] < times[0] < UNIX_SECONDS[1]:
+            self.start = datetime(1970, 1, 1) + timedelta(seconds=float(times[0]))
         steps = np.diff(np.concatenate([self._last, times]))
         if steps.size:
             steps[np.abs(steps + _DAY_S) < 1] += _DAY_S  # A clock passes midnight.
             self._add_steps(steps, _rounding(parts[-1]) * self._axis.weights[-1])
-        self._last = np.asarray(times)[-1:]
+        self._last = times[-1:]
         self._rows += steps.size
 
     def _add_steps(self, steps: np.ndarray, rounding: float) -> None:
