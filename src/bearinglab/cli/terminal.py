@@ -1,10 +1,11 @@
-"""Keeping the escape codes in users' names and labels away from the terminal."""
+"""The command line's output: progress shows, and users' escape codes do not."""
 
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import Any, TextIO
 
+from bearinglab.support.progress import showing_progress
 from bearinglab.support.text import printable
 
 
@@ -28,5 +29,5 @@ def plain_output() -> Iterator[None]:
     """Whatever the block prints, a library's warnings included, goes through a `PlainStream`."""
     output: Any = PlainStream(sys.stdout)
     errors: Any = PlainStream(sys.stderr)
-    with redirect_stdout(output), redirect_stderr(errors):
+    with redirect_stdout(output), redirect_stderr(errors), showing_progress():
         yield

@@ -11,15 +11,37 @@ from bearinglab.support.text import printable
 if TYPE_CHECKING:
     import pandas as pd
 
+COLUMN_GAP = 2
 FORMULA_START = r"^(?=[=+\-@\t\r])"
 QUOTED_OR_ROW_END = re.compile(r'("[^"]*")|\r\n')
 
 
 def text_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
-    cells = [[_on_one_line(cell) for cell in row] for row in (header, *rows)]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    cells.insert(1, ["-" * width for width in widths])
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+    """Plain text with one line per row. No cell is wrapped, cut or read as markup.
+
+    >>> print(text_table(["file", "verdict"], [["[red]pump.wav", "outer"]]))
+    file           verdict
+    -------------  -------
+    [red]pump.wav  outer
+    """
+    from rich.cells import cell_len
+    from rich.console import Console
+    from rich.segment import Segment, Segments
+    from rich.table import Table
+
+    table = Table.grid(padding=(0, COLUMN_GAP))
+    columns, total_width = [], 0
+    for column in zip(header, *rows, strict=True):
+        title, *cells = map(_on_one_line, column)
+        width = max(map(cell_len, [title, *cells]))
+        table.add_column(width=width, no_wrap=True)
+        columns.append(Segments(map(Segment, [title, "-" * width, *cells]), new_lines=True))
+        total_width += width + COLUMN_GAP
+    # A whole column goes in as one cell, because rich takes several times as long cell by cell.
+    table.add_row(*columns)
+    console = Console(width=total_width, height=1, legacy_windows=False, force_jupyter=False)
+    lines = console.render_lines(table, pad=False)
+    return "\n".join("".join(part.text for part in line).rstrip() for line in lines)
 
 
 def _on_one_line(cell: object) -> str:
