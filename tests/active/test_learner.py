@@ -218,3 +218,11 @@ def test_scikit_activeml_strategies_plug_in(name):
 def test_an_unknown_scikit_activeml_strategy_lists_the_known_ones():
     with pytest.raises(BearingLabError, match="CoreSet"):
         ScikitActiveMl("Coreset")
+
+
+def test_few_labels_of_many_classes_bring_no_warning(recwarn):
+    learner = Learner(np.eye(24, dtype=np.float32))
+    for window in range(24):
+        learner.tell(window, window % 20)
+    assert learner.predict_proba(np.eye(24)).shape == (24, 20)
+    assert not recwarn.list

@@ -4,7 +4,9 @@ from helpers import noise, surveyed
 
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.features.base import Extractor
+from bearinglab.features.cache import IN_MEMORY, FeatureCache
 from bearinglab.features.table import feature_table
+from bearinglab.features.time_domain import TimeStatistics
 from bearinglab.ingest import survey as survey_module
 
 CALLS = []
@@ -87,3 +89,13 @@ def test_short_recordings_share_tasks_and_keep_their_own_rows():
     np.testing.assert_allclose(table[:, 0], expected)
     assert len(CALLS) < 5
     assert windows_computed(recordings[7:8], Mean()) == 0
+
+
+def test_rows_in_memory_touch_no_file_and_the_oldest_give_way(monkeypatch, tmp_path):
+    monkeypatch.setattr("bearinglab.features.cache.MAX_MEMORY_BYTES", 100)
+    cache = FeatureCache(TimeStatistics(), IN_MEMORY)
+    for number in (1, 2):
+        cache.save(cache.path(number), np.full((1, 8), float(number)))
+    assert cache.load(cache.path(1)) is None
+    assert cache.load(cache.path(2)).tolist() == [[2] * 8]
+    assert not any(tmp_path.iterdir())

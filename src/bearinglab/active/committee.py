@@ -7,8 +7,8 @@ from sklearn.base import clone
 from bearinglab.active.pool import Pool
 from bearinglab.active.strategies import AT_RANDOM, Strategy
 from bearinglab.classifiers.fitting import class_probabilities
-from bearinglab.domain.errors import require_int
 from bearinglab.support.rows import Rows
+from bearinglab.support.settings import TwoOrMore, check_settings
 
 
 class VoteDisagreement(Strategy):
@@ -16,11 +16,24 @@ class VoteDisagreement(Strategy):
 
     Abe and Mamitsuka (1998) call it query by bagging. Until two classes are known, picks are
     random.
+
+    Parameters
+    ----------
+    members : how many classifiers vote
+
+    Examples
+    --------
+    >>> from bearinglab.active.learner import Learner
+    >>> learner = Learner(np.arange(9.0)[:, None], strategy=VoteDisagreement(members=3))
+    >>> learner.tell(0, "healthy")
+    >>> learner.tell(8, "outer")
+    >>> len(learner.ask(2))
+    2
     """
 
-    def __init__(self, members: int = 7) -> None:
-        require_int("strategy.members", members, minimum=2)
+    def __init__(self, members: TwoOrMore = 7) -> None:
         self.members = members
+        check_settings(self, "strategy.")
 
     def scores(self, pool: Pool, candidates: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         votes = np.zeros((len(candidates), len(pool.classes)))

@@ -19,6 +19,12 @@ class Coverage(Strategy):
     This is greedy k-medoids with each window weighted by its doubt, akin to the uncertainty
     herding of Bae, Oliveira and Sutherland (2025). Every answer that finds no new class sharpens
     the weights, so the strategy turns into margin sampling by degrees.
+
+    Examples
+    --------
+    >>> from bearinglab.active.learner import Learner
+    >>> Learner([[0.0], [4.0], [5.0], [6.0], [10.0]], strategy=Coverage()).ask()[0].window
+    2
     """
 
     scores_a_shortlist = True

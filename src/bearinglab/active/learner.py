@@ -6,37 +6,63 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from bearinglab.active.coverage import Coverage
 from bearinglab.active.doubts import Doubt, doubted_answers
 from bearinglab.active.pool import Pool
 from bearinglab.active.queries import Query, checked_queries, is_window
 from bearinglab.active.stopping import Settling
 from bearinglab.active.strategies import Strategy, margins
 from bearinglab.classifiers.fitting import check_classifier, seeded
-from bearinglab.domain.errors import BearingLabError, require_int
+from bearinglab.domain.errors import BearingLabError
 from bearinglab.support.arrays import as_table
 from bearinglab.support.rows import Rows, Table
+from bearinglab.support.settings import Count, Whole, check
 
 WATCHED_WINDOWS = 2000
 CLOSE_MARGIN = 0.2
 
 
 class Learner:
+    """Asks which windows to label, and learns from the answers.
+
+    Parameters
+    ----------
+    features : shape (n_windows, n_features); an array, a list of rows or a DataFrame.
+        A window is a row's position, never its index
+    classifier : any scikit-learn classifier with `predict_proba`; by default `RandomForest()`
+    strategy : what to ask next; by default `Coverage()`
+    seed : for the strategy, and for a classifier whose `random_state` is None
+    classes : labels known beforehand. Others are appended as they are told
+    bearings : shape (n_windows,); each window's physical bearing, for a `Calibrated` classifier
+    units : shape (n_windows,); windows with equal values are asked about and labelled together
+
+    Examples
+    --------
+    >>> features = np.random.default_rng(0).standard_normal((200, 2))
+    >>> learner = Learner(features, classes=["low", "high"])
+    >>> for _ in range(10):
+    ...     (query,) = learner.ask()
+    ...     learner.tell(query.window, "high" if features[query.window, 0] > 0 else "low")
+    >>> learner.predict_proba([[-2, 0], [2, 0]]).argmax(axis=1).tolist()
+    [0, 1]
+    """
+
     def __init__(
         self,
         features: Table | ArrayLike,
-        classifier: Any,
-        strategy: Strategy,
+        classifier: Any = None,
+        strategy: Strategy | None = None,
         *,
         seed: int = 0,
         classes: Iterable[Hashable] = (),
         bearings: Table | ArrayLike | None = None,
         units: ArrayLike | None = None,
     ) -> None:
-        """`features` is (n_windows, n_features). Classes not in `classes` are appended as told.
+        check("seed", seed, Whole)
+        if classifier is None:
+            from bearinglab.classifiers.forest import RandomForest  # Numba is slow to import
 
-        Windows that are equal in `units` (n_windows,) are asked about and labelled together.
-        Tables may be arrays, lists or DataFrames. A window is a row's position, never its index.
-        """
+            classifier = RandomForest()
         check_classifier(classifier)
         table = _as_features(features)
         self._columns = list(getattr(features, "columns", ()))
@@ -49,7 +75,7 @@ class Learner:
             units=_one_per_window("units", units, len(table)),
         )
         self.history: list[Settling] = []
-        self._strategy = strategy
+        self._strategy = Coverage() if strategy is None else strategy
         self._rng = np.random.default_rng(seed)
         self._answered: set[int] = set()
         self._watched = self.pool.sample(WATCHED_WINDOWS)
@@ -57,11 +83,12 @@ class Learner:
 
     @property
     def classes(self) -> list[str]:
+        """The labels known so far, in the order of `predict_proba`'s columns."""
         return self.pool.classes
 
     def ask(self, count: int = 1) -> list[Query]:
         """The `count` windows most worth labelling; fewer, or none, when the pool runs out."""
-        require_int("count", count)
+        check("count", count, Count)
         if not self.pool.open.any():
             return []
         chosen = self._strategy.select(self.pool, count, self._rng)
@@ -111,6 +138,7 @@ class Learner:
         return now
 
     def doubts(self) -> list[Doubt]:
+        """The answers that a model fitted on the other answers contradicts."""
         return doubted_answers(self.pool)
 
     def _unit(self, window: int) -> int:

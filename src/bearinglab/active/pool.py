@@ -13,6 +13,24 @@ MAX_CANDIDATES = 50_000
 
 
 class Pool:
+    """What a strategy sees: every window's features, and the labels given so far.
+
+    Parameters
+    ----------
+    features : shape (n_windows, n_features)
+    classifier : fitted anew whenever the labels have changed
+    classes : the labels' names
+    seed, bearings, units : as for `Learner`, which makes the pool
+
+    Examples
+    --------
+    >>> from bearinglab.active.learner import Learner
+    >>> learner = Learner(np.eye(4))
+    >>> learner.tell(2, "outer")
+    >>> learner.pool.labels.tolist(), learner.pool.is_cold
+    ([-1, -1, 0, -1], True)
+    """
+
     def __init__(
         self,
         features: Table,

@@ -12,6 +12,20 @@ from bearinglab.domain.errors import BearingLabError
 
 
 class Query(NamedTuple):
+    """One question to the labeller.
+
+    Parameters
+    ----------
+    window : a row's position in the pool
+    score : the strategy's; higher is more worth asking
+    reason : a sentence for the labeller
+
+    Examples
+    --------
+    >>> Query(3, 0.8).window
+    3
+    """
+
     window: int
     score: float
     reason: str = ""

@@ -16,9 +16,21 @@ MAX_WINDOWS = 5000  # many of its strategies compare every window with every oth
 
 
 class ScikitActiveMl(Strategy):
-    """`name` is a class of `skactiveml.pool`, and `settings` are its arguments.
+    """A pool strategy of scikit-activeml, which the extra `strategies` installs.
 
     It sees standardised features, and the experiment's classifier wherever it wants a model.
+
+    Parameters
+    ----------
+    name : a class of `skactiveml.pool`
+    settings : its arguments
+
+    Examples
+    --------
+    >>> from bearinglab.active.learner import Learner
+    >>> strategy = ScikitActiveMl("UncertaintySampling", {"method": "entropy"})
+    >>> len(Learner(np.eye(5), strategy=strategy).ask(2))
+    2
     """
 
     def __init__(self, name: str, settings: Mapping[str, Any] | None = None) -> None:

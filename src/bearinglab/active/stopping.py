@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from bearinglab.domain.errors import require_int, require_number
+from bearinglab.support.settings import Count, ShareOrZero, check_settings
 
 
 class Settling(NamedTuple):
@@ -19,16 +19,31 @@ class Settling(NamedTuple):
 
 
 class StoppingRule(ABC):
+    """Says when more labels are no longer worth asking for. Write `reached`; see `Budget`."""
+
     @abstractmethod
-    def reached(self, history: Sequence[Settling]) -> bool: ...
+    def reached(self, history: Sequence[Settling]) -> bool:
+        """`history` is a `Learner`'s, oldest first."""
 
 
 @dataclass(frozen=True)
 class Budget(StoppingRule):
-    answers: int
+    """Stops after a number of answers.
+
+    Parameters
+    ----------
+    answers : how many
+
+    Examples
+    --------
+    >>> Budget(10).reached([Settling(answers=10, changed=0.3, uncertain=0.5)])
+    True
+    """
+
+    answers: Count
 
     def __post_init__(self) -> None:
-        require_int("The budget's answers", self.answers)
+        check_settings(self, "The budget's ")
 
     def reached(self, history: Sequence[Settling]) -> bool:
         return bool(history) and history[-1].answers >= self.answers
@@ -38,12 +53,11 @@ class Budget(StoppingRule):
 class StaysLow(StoppingRule):
     """A share has been at most `tolerance` after each of the last `patience` answers."""
 
-    tolerance: float = 0.01
-    patience: int = 5
+    tolerance: ShareOrZero = 0.01
+    patience: Count = 5
 
     def __post_init__(self) -> None:
-        require_number("The stopping rule's tolerance", self.tolerance, high=1, allow_low=True)
-        require_int("The stopping rule's patience", self.patience)
+        check_settings(self, "The stopping rule's ")
 
     def reached(self, history: Sequence[Settling]) -> bool:
         if not history or (since := history[-1].answers - self.patience) < history[0].answers:
@@ -55,10 +69,38 @@ class StaysLow(StoppingRule):
 
 
 class StablePredictions(StaysLow):
+    """Stops once answers no longer change the predictions.
+
+    Parameters
+    ----------
+    tolerance : the largest share that counts as none
+    patience : for how many answers in a row
+
+    Examples
+    --------
+    >>> history = [Settling(answers, changed=0.0, uncertain=0.5) for answers in range(4)]
+    >>> StablePredictions(patience=3).reached(history)
+    True
+    """
+
     def share(self, settling: Settling) -> float:
         return settling.changed
 
 
 class NoUncertainty(StaysLow):
+    """Stops once hardly any unanswered window lies between two classes.
+
+    Parameters
+    ----------
+    tolerance : the largest share that counts as none
+    patience : for how many answers in a row
+
+    Examples
+    --------
+    >>> history = [Settling(answers, changed=0.0, uncertain=0.5) for answers in range(4)]
+    >>> NoUncertainty(patience=3).reached(history)
+    False
+    """
+
     def share(self, settling: Settling) -> float:
         return settling.uncertain

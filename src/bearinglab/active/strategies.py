@@ -27,19 +27,33 @@ AT_RANDOM = "It was drawn at random."
 
 
 class Strategy(ABC):
-    """Write `scores`; ties, batches and whole recordings are handled here."""
+    """Chooses what to ask. Write `scores`; ties, batches and whole recordings are handled here.
+
+    One object serves all repeats at once, so keep no state, and take random numbers from `rng`.
+
+    Examples
+    --------
+    >>> from bearinglab.active.learner import Learner
+    >>> class Loudest(Strategy):
+    ...     def scores(self, pool, candidates, rng):
+    ...         return pool.features[candidates][:, 0]
+    >>> Learner([[1.0], [7.0], [3.0]], strategy=Loudest()).ask()[0].window
+    1
+    """
 
     scores_a_shortlist: ClassVar[bool] = False
     """True if NaN marks candidates that were left unscored, to be asked last. Else it is a bug."""
 
     @abstractmethod
     def scores(self, pool: Pool, candidates: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """One number per candidate window; the highest is asked first."""
+        """Map windows (n_candidates,) of `pool` to scores (n_candidates,); the highest is asked."""
 
     def reason(self, pool: Pool, window: int) -> str:
+        """A sentence that tells the labeller why `window` was chosen. It names no class."""
         return f"The strategy {type(self).__name__} scores it highest."
 
     def select(self, pool: Pool, count: int, rng: np.random.Generator) -> list[Query]:
+        """`count` different open windows. Override it to choose a batch as a whole."""
         candidates = pool.candidates(rng, count)
         scores = self._checked_scores(pool, candidates, rng)
         if pool.units:
@@ -77,7 +91,17 @@ class Strategy(ABC):
 
 
 class Random(Strategy):
-    """Every unlabelled window, or recording, is equally likely."""
+    """Every unlabelled window, or recording, is equally likely.
+
+    Examples
+    --------
+    >>> from bearinglab.active.learner import Learner
+    >>> learner = Learner(np.arange(9.0)[:, None], strategy=Random())
+    >>> learner.tell(0, "healthy")
+    >>> learner.tell(8, "outer")
+    >>> len(learner.ask(2))
+    2
+    """
 
     def scores(self, pool: Pool, candidates: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         return rng.random(len(candidates))
@@ -94,7 +118,8 @@ class Uncertainty(Strategy):
     """Scores class probabilities. Until two classes are known all tie, so picks are random."""
 
     @abstractmethod
-    def uncertainty(self, probabilities: np.ndarray) -> np.ndarray: ...
+    def uncertainty(self, probabilities: np.ndarray) -> np.ndarray:
+        """Map probabilities (n_windows, n_classes) to scores (n_windows,)."""
 
     def scores(self, pool: Pool, candidates: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         if pool.is_cold:
@@ -106,21 +131,39 @@ class Uncertainty(Strategy):
 
 
 class Entropy(Uncertainty):
-    """Eq. 2-3 of "Bearing fault diagnosis based on active learning and random forest"."""
+    """Eq. 2-3 of "Bearing fault diagnosis based on active learning and random forest".
+
+    Examples
+    --------
+    >>> Entropy().uncertainty(np.array([[0.5, 0.5], [0.9, 0.1]])).round(2).tolist()
+    [0.69, 0.33]
+    """
 
     def uncertainty(self, probabilities: np.ndarray) -> np.ndarray:
         return np.asarray(entr(probabilities).sum(axis=1))
 
 
 class Margin(Uncertainty):
-    """How close the two likeliest classes are."""
+    """How close the two likeliest classes are.
+
+    Examples
+    --------
+    >>> Margin().uncertainty(np.array([[0.5, 0.5], [0.9, 0.1]])).round(2).tolist()
+    [1.0, 0.2]
+    """
 
     def uncertainty(self, probabilities: np.ndarray) -> np.ndarray:
         return 1 - margins(probabilities)
 
 
 class LeastConfidence(Uncertainty):
-    """How unlikely the likeliest class is."""
+    """How unlikely the likeliest class is.
+
+    Examples
+    --------
+    >>> LeastConfidence().uncertainty(np.array([[0.5, 0.5], [0.9, 0.1]])).round(2).tolist()
+    [0.5, 0.1]
+    """
 
     def uncertainty(self, probabilities: np.ndarray) -> np.ndarray:
         return np.asarray(1 - probabilities.max(axis=1))

@@ -9,17 +9,18 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from bearinglab.support.settings import check_settings
+
 
 class Classifier(ClassifierMixin, BaseEstimator, ABC):
     """Subclasses see finite float arrays, and classes coded as 0, 1, 2 and so on."""
 
-    # Marks an estimator whose `_validate_params` can be called before fitting.
-    _parameter_constraints: ClassVar[dict[str, Any]] = {}
     # Input of any other type is copied to the first of these before predicting.
     _predict_dtypes: ClassVar[tuple[type, ...]] = (np.float64,)
 
-    def _validate_params(self) -> None:
-        """Raise `BearingLabError` for a bad setting."""
+    def check(self) -> None:
+        """Raise `BearingLabError` for a bad setting. Runs before any long work."""
+        check_settings(self, "classifier.")
 
     @abstractmethod
     def _fit(self, X: np.ndarray, codes: np.ndarray) -> None: ...
@@ -29,7 +30,7 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from X (n_samples, n_features) and y (n_samples,)."""
-        self._validate_params()
+        self.check()
         if self._is_plain(X) and _are_plain_labels(y, len(X)):
             self.n_features_in_ = X.shape[1]
         else:
@@ -40,10 +41,11 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Shape (n_samples, n_classes), columns in the order of `classes_`."""
+        """Map X (n_samples, n_features) to (n_samples, n_classes), in the order of `classes_`."""
         return self._probabilities(self._checked(X))
 
     def predict(self, X: Any) -> np.ndarray:
+        """Each row's likeliest class, shape (n_samples,)."""
         best = self.predict_proba(X).argmax(axis=1)
         return np.asarray(self.classes_[best])
 

@@ -10,7 +10,7 @@ from sklearn.model_selection import GroupKFold
 
 from bearinglab.classifiers.base import Classifier
 from bearinglab.classifiers.fitting import check_classifier, class_probabilities, fit
-from bearinglab.domain.errors import require_int
+from bearinglab.support.settings import TwoOrMore
 
 FLOOR = 1e-4  # a forest can give a class no vote at all
 
@@ -19,16 +19,28 @@ class Calibrated(Classifier):
     """Sharpens or softens `estimator` by one temperature, fitted on held-out bearings.
 
     Without a class that has two bearings nothing can be held out, and the temperature is 1.
+
+    Parameters
+    ----------
+    estimator : any scikit-learn classifier with `predict_proba`
+    folds : into how many groups the bearings are dealt
+
+    Examples
+    --------
+    >>> from bearinglab.classifiers.logistic import Logistic
+    >>> X, y = [[0], [1], [8], [9]], ["healthy", "healthy", "outer", "outer"]
+    >>> Calibrated(Logistic(), folds=2).fit(X, y).predict([[8.5]]).tolist()
+    ['outer']
     """
 
     takes_groups = True
 
-    def __init__(self, estimator: Any, folds: int = 4) -> None:
+    def __init__(self, estimator: Any, folds: TwoOrMore = 4) -> None:
         self.estimator = estimator
         self.folds = folds
 
-    def _validate_params(self) -> None:
-        require_int("classifier.folds", self.folds, minimum=2)
+    def check(self) -> None:
+        super().check()
         check_classifier(self.estimator)
 
     def fit(self, X: Any, y: Any, groups: np.ndarray | None = None) -> Self:

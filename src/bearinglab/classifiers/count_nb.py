@@ -4,19 +4,27 @@ import numpy as np
 from scipy.special import softmax
 
 from bearinglab.classifiers.base import Classifier
-from bearinglab.domain.errors import require_int, require_number
+from bearinglab.support.settings import Positive, TwoOrMore
 
 
 class CountNaiveBayes(Classifier):
-    """Counts each feature's values in equally filled bins, with `alpha` added to every count."""
+    """Counts each feature's values in equally filled bins, with `alpha` added to every count.
 
-    def __init__(self, n_bins: int = 10, alpha: float = 1.0) -> None:
+    Parameters
+    ----------
+    n_bins : bins per feature
+    alpha : added to every count; 1 is Laplace smoothing
+
+    Examples
+    --------
+    >>> X, y = [[0], [1], [8], [9]], ["healthy", "healthy", "outer", "outer"]
+    >>> CountNaiveBayes(n_bins=2).fit(X, y).predict([[8.5]]).tolist()
+    ['outer']
+    """
+
+    def __init__(self, n_bins: TwoOrMore = 10, alpha: Positive = 1.0) -> None:
         self.n_bins = n_bins
         self.alpha = alpha
-
-    def _validate_params(self) -> None:
-        require_int("classifier.n_bins", self.n_bins, minimum=2)
-        require_number("classifier.alpha", self.alpha)
 
     def _fit(self, X: np.ndarray, codes: np.ndarray) -> None:
         self.edges_ = np.quantile(X, np.arange(1, self.n_bins) / self.n_bins, axis=0)

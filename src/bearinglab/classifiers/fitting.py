@@ -1,21 +1,21 @@
 """Using any scikit-learn classifier: checking, seeding, fitting and aligned probabilities."""
 
 import warnings
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, clone
 from sklearn.dummy import DummyClassifier
 
+from bearinglab.classifiers.base import Classifier
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.support.own_code import is_own_bug
 from bearinglab.support.rows import Table
 
 ROWS_PER_BLOCK = 8192
+UNSUSPECTED_LABELS = 20  # up to this many, scikit-learn does not doubt that labels are classes
 SUM_TOLERANCE = 1e-3  # far above the rounding of single precision
-
-# Few labels of many classes are the point here, not a sign of a regression problem.
-warnings.filterwarnings("ignore", "The number of unique classes is greater than 50%")
 
 
 def check_classifier(classifier: Any) -> None:
@@ -27,11 +27,24 @@ def check_classifier(classifier: Any) -> None:
             "lacks predict_proba in CalibratedClassifierCV."
         )
     for part in (classifier, *classifier.get_params().values()):
-        if isinstance(part, BaseEstimator) and hasattr(part, "_parameter_constraints"):
-            try:
-                part._validate_params()
-            except ValueError as error:
-                raise BearingLabError(str(error)) from error
+        if isinstance(part, Classifier):
+            part.check()
+        elif isinstance(part, BaseEstimator) and _is_fitted_by_scikit_learn(part):
+            _check_by_fitting_nothing(part)
+
+
+def _is_fitted_by_scikit_learn(estimator: Any) -> bool:
+    return hasattr(estimator, "fit") and estimator.fit.__module__.startswith("sklearn.")
+
+
+def _check_by_fitting_nothing(estimator: Any) -> None:
+    """scikit-learn checks settings only in `fit`, and does so before it looks at the data."""
+    try:
+        clone(estimator).fit(np.empty((0, 1)), np.empty(0, dtype=int))
+    except Exception as error:  # the lack of data can raise anything
+        # Its error for a bad setting is the one that is of both these kinds.
+        if isinstance(error, ValueError) and isinstance(error, TypeError):
+            raise BearingLabError(str(error)) from error
 
 
 def seeded(classifier: Any, seed: int) -> Any:
@@ -52,7 +65,8 @@ def fit(
         return DummyClassifier().fit(features, codes)
     groups = {"groups": bearings} if getattr(classifier, "takes_groups", False) else {}
     try:
-        model = classifier.fit(_lent(features, classifier), _lent(codes, classifier), **groups)
+        with _allowing_many_classes(codes):
+            model = classifier.fit(_lent(features, classifier), _lent(codes, classifier), **groups)
     except ValueError as error:
         if is_own_bug(error):
             raise
@@ -64,6 +78,13 @@ def fit(
             "values of y in the order of predict_proba's columns."
         )
     return model
+
+
+def _allowing_many_classes(codes: np.ndarray) -> AbstractContextManager[Any]:
+    """scikit-learn warns that few labels of many classes look like a regression problem."""
+    if 2 * np.count_nonzero(np.bincount(codes)) <= len(codes) or len(codes) <= UNSUSPECTED_LABELS:
+        return nullcontext()  # all threads share the filters, so leave them alone if possible
+    return warnings.catch_warnings(action="ignore", category=UserWarning)
 
 
 def class_probabilities(model: Any, features: Table, n_classes: int) -> np.ndarray:

@@ -3,17 +3,25 @@
 import numpy as np
 
 from bearinglab.classifiers.base import Classifier
-from bearinglab.domain.errors import require_number
+from bearinglab.support.settings import Positive
 
 
 class GaussianNaiveBayes(Classifier):
-    """The same model as scikit-learn's GaussianNB, whose checks take longer than a forest's fit."""
+    """The same model as scikit-learn's GaussianNB, whose checks take longer than a forest's fit.
 
-    def __init__(self, var_smoothing: float = 1e-9) -> None:
+    Parameters
+    ----------
+    var_smoothing : the share of the largest variance that is added to every variance
+
+    Examples
+    --------
+    >>> X, y = [[0], [1], [8], [9]], ["healthy", "healthy", "outer", "outer"]
+    >>> GaussianNaiveBayes().fit(X, y).predict([[8.5]]).tolist()
+    ['outer']
+    """
+
+    def __init__(self, var_smoothing: Positive = 1e-9) -> None:
         self.var_smoothing = var_smoothing
-
-    def _validate_params(self) -> None:
-        require_number("classifier.var_smoothing", self.var_smoothing)
 
     def _fit(self, X: np.ndarray, codes: np.ndarray) -> None:
         sizes = np.bincount(codes)

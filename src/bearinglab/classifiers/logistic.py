@@ -5,7 +5,7 @@ from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 
 from bearinglab.classifiers.base import Classifier
-from bearinglab.domain.errors import require_number
+from bearinglab.support.settings import Positive
 
 
 class Logistic(Classifier):
@@ -13,13 +13,20 @@ class Logistic(Classifier):
 
     The L2 `penalty` is set against the mean loss, not the sum as scikit-learn's C is: more
     windows of the same few bearings are no reason to trust the data more.
+
+    Parameters
+    ----------
+    penalty : above 0; more gives a simpler model
+
+    Examples
+    --------
+    >>> X, y = [[0], [1], [8], [9]], ["healthy", "healthy", "outer", "outer"]
+    >>> Logistic(penalty=0.1).fit(X, y).predict([[8.5]]).tolist()
+    ['outer']
     """
 
-    def __init__(self, penalty: float = 0.1) -> None:
+    def __init__(self, penalty: Positive = 0.1) -> None:
         self.penalty = penalty
-
-    def _validate_params(self) -> None:
-        require_number("classifier.penalty", self.penalty)
 
     def _fit(self, X: np.ndarray, codes: np.ndarray) -> None:
         centre, spread = X.mean(axis=0), X.std(axis=0)

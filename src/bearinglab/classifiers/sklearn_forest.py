@@ -6,7 +6,18 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 
 class SklearnVotingForest(RandomForestClassifier):
-    """A class's probability is its share of the trees' votes, not the mean of leaf shares."""
+    """A class's probability is its share of the trees' votes, not the mean of leaf shares.
+
+    Parameters
+    ----------
+    Those of `sklearn.ensemble.RandomForestClassifier`.
+
+    Examples
+    --------
+    >>> X, y = [[0], [1], [8], [9]], ["healthy", "healthy", "outer", "outer"]
+    >>> SklearnVotingForest(9, random_state=0).fit(X, y).predict([[8.5]]).tolist()
+    ['outer']
+    """
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
         check_is_fitted(self)

@@ -1,5 +1,7 @@
 """A support vector machine that gives probabilities from the first two labels on."""
 
+from typing import Literal
+
 import numpy as np
 from scipy.special import softmax
 from sklearn.calibration import CalibratedClassifierCV
@@ -8,6 +10,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from bearinglab.classifiers.base import Classifier
+from bearinglab.support.settings import NotNegative, Positive
 
 
 class Svm(Classifier):
@@ -15,17 +18,29 @@ class Svm(Classifier):
 
     Probabilities are a softmax of the margins. Its temperature is cross-validated once every
     class has `FOLDS` examples; a temperature never changes which class comes first.
+
+    Parameters
+    ----------
+    C, kernel, gamma : as for `sklearn.svm.SVC`
+
+    Examples
+    --------
+    >>> X, y = [[0], [1], [8], [9]], ["healthy", "healthy", "outer", "outer"]
+    >>> Svm(kernel="linear").fit(X, y).predict([[8.5]]).tolist()
+    ['outer']
     """
 
     FOLDS = 3
 
-    def __init__(self, C: float = 1.0, kernel: str = "rbf", gamma: float | str = "scale") -> None:
+    def __init__(
+        self,
+        C: Positive = 1.0,
+        kernel: Literal["rbf", "linear", "poly", "sigmoid"] = "rbf",
+        gamma: Literal["scale", "auto"] | NotNegative = "scale",
+    ) -> None:
         self.C = C
         self.kernel = kernel
         self.gamma = gamma
-
-    def _validate_params(self) -> None:
-        SVC(**self.get_params())._validate_params()
 
     def _fit(self, X: np.ndarray, codes: np.ndarray) -> None:
         model = make_pipeline(StandardScaler(), SVC(**self.get_params()))

@@ -17,7 +17,10 @@ class YesNoClassifier(Classifier):
 
     `healthy` lists the values of `y` that are not faults.
 
-    >>> model = YesNoClassifier(GaussianNaiveBayes(), healthy=[0]).fit(X, y)  # doctest: +SKIP
+    >>> from bearinglab.classifiers.gaussian_nb import GaussianNaiveBayes
+    >>> X, y = [[0], [1], [8], [9]], ["good", "good", "outer", "outer"]
+    >>> YesNoClassifier(GaussianNaiveBayes(), healthy=["good"]).fit(X, y).answers([[8.5]]).round(2)
+    array([[0., 1.]])
     """
 
     takes_groups = True
@@ -26,7 +29,7 @@ class YesNoClassifier(Classifier):
         self.estimator = estimator
         self.healthy = healthy
 
-    def _validate_params(self) -> None:
+    def check(self) -> None:
         check_classifier(self.estimator)
 
     def fit(self, X: Any, y: Any, groups: np.ndarray | None = None) -> Self:

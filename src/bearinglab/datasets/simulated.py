@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
+from annotated_types import Interval
 
 from bearinglab.domain.bearing import FAULTS, HEALTHY, SKF_6205, FaultOrders
-from bearinglab.domain.errors import BearingLabError, require_int, require_number
+from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.recording import Recording
+from bearinglab.support.settings import Count, Positive, Whole, check_settings
 
 # Impacts further from the sensor cross more oil films, which lengthens the pulse.
 PULSE_CUTOFF_HZ = {"outer": 9000.0, "inner": 3500.0, "ball": 1800.0}
@@ -43,30 +46,39 @@ class Machine:
 
 @dataclass
 class Simulated:
-    """See conf/dataset/simulated.yaml for the meaning of each setting."""
+    """Simulated recordings of healthy 6205 bearings, and of inner, outer and ball faults.
 
-    seed: int = 0
-    bearings_per_class: int = 8
-    healthy_bearings: int | None = None
-    speeds_rpm: Sequence[float] = (1500, 1800, 2100)
-    severity: Sequence[float] = (0.3, 1.5)
-    seconds: float = 4.0
-    rate_hz: float = 12000
+    Parameters
+    ----------
+    seed : the same seed gives the same recordings
+    bearings_per_class : of each fault
+    healthy_bearings : None is as many as of each fault
+    speeds_rpm : each bearing is recorded once at each
+    severity : the range of the impacts' RMS over the noise's
+    seconds, rate_hz : of each recording
+
+    Examples
+    --------
+    >>> dataset = Simulated(bearings_per_class=1, speeds_rpm=[1800], seconds=0.5)
+    >>> [(each.label, each.samples.shape) for each in dataset.recordings()]
+    [('healthy', (6000,)), ('inner', (6000,)), ('outer', (6000,)), ('ball', (6000,))]
+    """
+
+    seed: Whole = 0
+    bearings_per_class: Count = 8
+    healthy_bearings: Count | None = None
+    speeds_rpm: Sequence[Positive] = (1500, 1800, 2100)
+    severity: Sequence[Positive] = (0.3, 1.5)
+    seconds: Annotated[float, Interval(gt=0.01, le=3600)] = 4.0
+    rate_hz: Annotated[float, Interval(ge=1000, lt=1e6)] = 12000
 
     def __post_init__(self) -> None:
-        require_int("dataset.seed", self.seed, minimum=0)
-        require_int("dataset.bearings_per_class", self.bearings_per_class)
-        if self.healthy_bearings is not None:
-            require_int("dataset.healthy_bearings", self.healthy_bearings)
-        require_number("dataset.seconds", self.seconds, low=0.01, high=3601)
-        require_number("dataset.rate_hz", self.rate_hz, low=1000, high=1e6, allow_low=True)
         if np.ndim(self.speeds_rpm) != 1 or np.shape(self.severity) != (2,):
             raise BearingLabError(
                 "dataset.speeds_rpm must be a list such as [1500,1800], "
                 "and dataset.severity a range such as [0.3,1.5]."
             )
-        for value in (*self.speeds_rpm, *self.severity):
-            require_number("An entry of dataset.speeds_rpm or dataset.severity", value)
+        check_settings(self, "dataset.")
 
     def recordings(self) -> Iterator[Recording]:
         for kind, label in enumerate((HEALTHY, *FAULTS)):

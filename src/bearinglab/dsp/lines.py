@@ -1,6 +1,6 @@
 """Finding families of lines in spectra that are already divided by their noise floor.
 
-Frequencies are in bins throughout. `turn` is the shaft frequency.
+Frequencies are in bins throughout. `shaft_bin` is the shaft frequency.
 """
 
 from dataclasses import dataclass
@@ -15,6 +15,15 @@ MIN_TURNS = 8
 SLIP = 0.02  # how far a fault's frequency may lie from its kinematic value
 SPEED_ERROR = 0.03  # how far the true shaft speed may lie from the stated one
 SHAFT_HARMONICS = np.arange(1, 25)
+MAINS_HZ = (50, 60)
+HUM_RATIO = 10  # over the floor: from this height on, a mains line counts as seen
+LINE_SPREAD = 0.001  # a line widens by this share of its frequency, as the speed wavers
+GRID_STEP_BINS = 0.7  # under one bin, so that rounding skips none
+NOISE_RATIO = 4  # noise rarely reaches this multiple of its median
+# Chosen by trial on real recordings, in units of summed log ratios.
+SPEED_PENALTY = 30  # times the relative distance from the stated speed
+MIN_SHAFT_EVIDENCE = 2.5
+MIN_SAMPLES_PER_IMPACT = 6
 
 
 @dataclass(frozen=True)
@@ -29,10 +38,10 @@ class Comb:
         return np.asarray(np.log1p(self.ratios).mean(axis=-1))
 
 
-def highest_bin(orders: FaultOrders, turn: float) -> int:
+def highest_bin(orders: FaultOrders, shaft_bin: float) -> int:
     """How many bins hold every harmonic and sideband that is looked at."""
     top = HARMONICS[-1] * max(orders.impacts(fault) for fault in FAULTS) * (1 + SLIP) + 1
-    return int(max(top, SHAFT_HARMONICS[-1]) * turn * (1 + SPEED_ERROR)) + 4
+    return int(max(top, SHAFT_HARMONICS[-1]) * shaft_bin * (1 + SPEED_ERROR)) + 4
 
 
 def at(ratio: np.ndarray, bins: np.ndarray) -> np.ndarray:
@@ -44,7 +53,7 @@ def at(ratio: np.ndarray, bins: np.ndarray) -> np.ndarray:
 
 def search_grid(top_bin: float, tolerance: float) -> np.ndarray:
     """Factors within the tolerance, close enough that the top harmonic skips no bin."""
-    steps = int(np.ceil(top_bin * tolerance / 0.7))
+    steps = int(np.ceil(top_bin * tolerance / GRID_STEP_BINS))
     return 1 + np.linspace(-tolerance, tolerance, 2 * steps + 1)
 
 
@@ -57,37 +66,39 @@ def best_comb(ratio: np.ndarray, expected: float, tolerance: float = SLIP) -> Co
     return Comb(candidates[best], ratios)
 
 
-def true_turn(ratios: list[np.ndarray], turn: float) -> float:
-    """The shaft frequency that the lines in these spectra show, else `turn`."""
-    candidates = turn * search_grid(3 * turn * SHAFT_HARMONICS[-1], SPEED_ERROR)
+def true_turn(ratios: list[np.ndarray], shaft_bin: float) -> float:
+    """The shaft frequency that the lines in these spectra show, else `shaft_bin`."""
+    candidates = shaft_bin * search_grid(3 * shaft_bin * SHAFT_HARMONICS[-1], SPEED_ERROR)
     bins = candidates[:, None] * SHAFT_HARMONICS
     heights = [np.interp(bins, np.arange(len(each)), each, right=0) for each in ratios]
-    # Noise rarely reaches four times its median, so it adds next to nothing.
-    evidence = np.log(np.maximum(np.array(heights) / 4, 1)).sum(axis=0)
+    evidence = np.log(np.maximum(np.array(heights) / NOISE_RATIO, 1)).sum(axis=0)
     # Lines at 3.05 or 7.2 times the speed would pass for every third or seventh harmonic of a
     # slightly faster shaft. A true shaft comb still stands without any one such family.
     families = SHAFT_HARMONICS[2:]
     score = np.min([evidence[:, SHAFT_HARMONICS % n != 0].sum(axis=1) for n in families], axis=0)
-    score -= 30 * np.abs(candidates / turn - 1)  # a tie goes to the stated speed
-    return float(candidates[score.argmax()]) if score.max() > 2.5 else turn
+    score -= SPEED_PENALTY * np.abs(candidates / shaft_bin - 1)  # a tie goes to the stated speed
+    return float(candidates[score.argmax()]) if score.max() > MIN_SHAFT_EVIDENCE else shaft_bin
 
 
-def not_a_fault(ratio: np.ndarray, turn: float, hertz: float, width: float) -> np.ndarray:
-    """Which bins (n_windows, 1, n_bins) lie within `width` of a shaft harmonic or a mains line.
-
-    `hertz` is the number of bins in 1 Hz.
-    """
+def shaft_and_mains_mask(
+    ratio: np.ndarray, shaft_bin: float, bins_per_hz: float, width: float
+) -> np.ndarray:
+    """Which bins (n_windows, 1, n_bins) lie within `width` of a shaft harmonic or a mains line."""
     bins = np.arange(ratio.shape[-1])
 
     def near_multiple(spacing: float) -> np.ndarray:
-        return np.asarray(np.abs(bins - np.rint(bins / spacing) * spacing) <= width + 0.001 * bins)
+        distance = np.abs(bins - np.rint(bins / spacing) * spacing)
+        return np.asarray(distance <= width + LINE_SPREAD * bins)
 
-    masked = np.tile(near_multiple(turn), (len(ratio), 1, 1))
-    for mains in (50 * hertz, 60 * hertz):
+    masked = np.tile(near_multiple(shaft_bin), (len(ratio), 1, 1))
+    for mains in np.multiply(MAINS_HZ, bins_per_hz):
         # Magnetic forces act at twice the mains frequency; odd multiples count only if seen.
-        hums = at(ratio[:, :1], np.array([[[mains]]])) > 10
+        hums = at(ratio[:, :1], np.array([[[mains]]])) > HUM_RATIO
         masked |= near_multiple(2 * mains) | (near_multiple(mains) & hums)
     return masked
+
+
+not_a_fault = shaft_and_mains_mask  # as dsp/line_spectrum.py imports it
 
 
 def require_resolvable(
@@ -101,8 +112,8 @@ def require_resolvable(
             "Check the speed (rpm, not Hz), or use a longer recording or window."
         )
     impacts_hz = max(orders.impacts(fault) for fault in FAULTS) * shaft_rpm / 60
-    if rate_hz < 6 * impacts_hz:
+    if rate_hz < (needed_hz := MIN_SAMPLES_PER_IMPACT * impacts_hz):
         raise BearingLabError(
             f"A rate of {rate_hz:g} Hz is too low for impacts at {impacts_hz:.0f} Hz. "
-            f"Check the rate and the speed, or sample at {6 * impacts_hz:.0f} Hz or more."
+            f"Check the rate and the speed, or sample at {needed_hz:.0f} Hz or more."
         )

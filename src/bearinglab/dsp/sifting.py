@@ -10,7 +10,8 @@ The kernels share a file because Numba's cache does not notice edits to a callee
 import numpy as np
 from numba import njit
 
-from bearinglab.domain.errors import BearingLabError, require_int
+from bearinglab.domain.errors import BearingLabError
+from bearinglab.support.settings import Count, check
 
 MIN_EXTREMA = 3
 END_KNOTS = 4  # added at each end, two for each envelope
@@ -26,8 +27,8 @@ def decompose(signal: np.ndarray, *, max_imfs: int, siftings: int = 10) -> np.nd
 
     There are fewer than `max_imfs` IMFs if the residue runs out of extrema.
     """
-    require_int("max_imfs", max_imfs)
-    require_int("siftings", siftings)
+    check("max_imfs", max_imfs, Count)
+    check("siftings", siftings, Count)
     residue = np.array(signal, dtype=np.float64)
     if residue.ndim != 1 or not np.isfinite(residue).all():
         raise BearingLabError("Sifting needs one row of finite samples. Check the signal.")

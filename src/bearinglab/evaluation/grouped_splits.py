@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from bearinglab.domain.bearing import HEALTHY
-from bearinglab.domain.errors import BearingLabError, require_choice, require_number
+from bearinglab.domain.errors import BearingLabError, require_choice
 from bearinglab.domain.windows import Windows
 from bearinglab.evaluation.splits import (
     TEST,
@@ -18,11 +18,24 @@ from bearinglab.evaluation.splits import (
     hold_out_time,
     with_every_class,
 )
+from bearinglab.support.settings import NotNegative
 
 
 @dataclass(frozen=True)
 class ByRecording(ByBearing):
-    """Holds out whole recordings; channels recorded together stay together."""
+    """Holds out whole recordings; channels recorded together stay together.
+
+    Parameters
+    ----------
+    test_share : of each class's recordings
+
+    Examples
+    --------
+    >>> from bearinglab.evaluation.example import example_windows
+    >>> (fold,) = ByRecording(test_share=0.25).folds(example_windows(), seed=0, repeats=1)
+    >>> len(fold.train), len(fold.test)
+    (60, 20)
+    """
 
     def fold(self, windows: Windows, rng: np.random.Generator, repeat: int) -> Fold:
         sides = hold_out_groups(windows.take, windows.label, self.test_share, rng)
@@ -31,13 +44,22 @@ class ByRecording(ByBearing):
 
 @dataclass(frozen=True)
 class ByTime(ByBearing):
-    """Tests on the end of every recording, after a gap that neither side uses."""
+    """Tests on the end of every recording, after a gap that neither side uses.
 
-    gap_s: float = 1.0
+    Parameters
+    ----------
+    test_share : of each recording's windows
+    gap_s : the seconds between the two sides
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        require_number("split.gap_s", self.gap_s, allow_low=True)
+    Examples
+    --------
+    >>> from bearinglab.evaluation.example import example_windows
+    >>> (fold,) = ByTime(test_share=0.3, gap_s=1).folds(example_windows(), seed=0, repeats=1)
+    >>> len(fold.train), len(fold.test)
+    (48, 24)
+    """
+
+    gap_s: NotNegative = 1.0
 
     def fold(self, windows: Windows, rng: np.random.Generator, repeat: int) -> Fold:
         return Fold.from_sides(hold_out_time(windows, self.test_share, self.gap_s, from_end=True))
@@ -45,7 +67,15 @@ class ByTime(ByBearing):
 
 @dataclass(frozen=True)
 class ByLoad(Split):
-    """Holds out one load; successive repeats take the loads in rotation."""
+    """Holds out one load; successive repeats take the loads in rotation.
+
+    Examples
+    --------
+    >>> from bearinglab.evaluation.example import example_windows
+    >>> (fold,) = ByLoad().folds(example_windows(), seed=0, repeats=1)
+    >>> fold.held_out, len(fold.test)
+    ('load full', 40)
+    """
 
     def fold(self, windows: Windows, rng: np.random.Generator, repeat: int) -> Fold:
         load = windows.column(lambda info: info.load)
@@ -59,7 +89,19 @@ class ByLoad(Split):
 
 @dataclass(frozen=True)
 class ByDataset(Split):
-    """Tests on one part of `dataset=combined`: `test`, or each in rotation."""
+    """Tests on one part of `dataset=combined`: `test`, or each in rotation.
+
+    Parameters
+    ----------
+    test : a part's name, or None
+
+    Examples
+    --------
+    >>> from bearinglab.evaluation.example import example_windows
+    >>> (fold,) = ByDataset(test="b").folds(example_windows(), seed=0, repeats=1)
+    >>> len(fold.train), len(fold.test)
+    (40, 40)
+    """
 
     test: str | None = None
 
@@ -83,6 +125,13 @@ class ByFaultSize(Split):
 
     One size of each (end, fault) is held out. One sensor's healthy signals are only trained on
     and the other's only tested on; every second repeat swaps the two.
+
+    Examples
+    --------
+    >>> from bearinglab.evaluation.example import example_windows
+    >>> (fold,) = ByFaultSize().folds(example_windows(), seed=0, repeats=1)
+    >>> len(fold.train), len(fold.test)
+    (30, 30)
     """
 
     repeats_per_draw = 2

@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bearinglab.domain.errors import BearingLabError, require_int, require_number
+from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.windows import Windows
+from bearinglab.support.settings import Count, Share, Switch, check_settings
 
 UNUSED, TRAIN, TEST = 0, 1, 2
 
@@ -35,11 +36,24 @@ class Fold:
 
 
 class Split(ABC):
+    """Divides windows into a training side and a test side. Write `fold`.
+
+    Examples
+    --------
+    >>> from bearinglab.evaluation.example import example_windows
+    >>> class FirstSecond(Split):
+    ...     def fold(self, windows, rng, repeat):
+    ...         return Fold.from_sides(np.where(windows.start == 0, TEST, TRAIN))
+    >>> FirstSecond().folds(example_windows(), seed=0, repeats=1)[0].test.shape
+    (8,)
+    """
+
     repeats_per_draw = 1
     """How many successive repeats get the same random numbers."""
 
     @abstractmethod
-    def fold(self, windows: Windows, rng: np.random.Generator, repeat: int) -> Fold: ...
+    def fold(self, windows: Windows, rng: np.random.Generator, repeat: int) -> Fold:
+        """The two sides, as positions in `windows`, all of which have a label."""
 
     def folds(self, windows: Windows, *, seed: int, repeats: int) -> list[Fold]:
         """One fold per repeat, over the windows that have a label."""
@@ -65,20 +79,30 @@ class Split(ABC):
 
 @dataclass(frozen=True)
 class RandomWindows(Split):
-    """The papers' split. Neighbouring windows of one recording land on both sides."""
+    """The papers' split. Neighbouring windows of one recording land on both sides.
 
-    test_size: float = 0.3
-    stratify: bool = True
+    Parameters
+    ----------
+    test_size : a share of the windows, or a whole number of them
+    stratify : whether each class gives the same share
+
+    Examples
+    --------
+    >>> from bearinglab.evaluation.example import example_windows
+    >>> (fold,) = RandomWindows(test_size=0.25).folds(example_windows(), seed=0, repeats=1)
+    >>> len(fold.train), len(fold.test)
+    (60, 20)
+    """
+
+    test_size: Share | Count = 0.3
+    stratify: Switch = True
 
     def __post_init__(self) -> None:
-        if isinstance(self.test_size, int):
-            require_int("split.test_size", self.test_size)
-        else:
-            require_number("split.test_size (a share, or a whole count)", self.test_size, high=1)
+        check_settings(self, "split.")
 
     def fold(self, windows: Windows, rng: np.random.Generator, repeat: int) -> Fold:
         size = self.test_size
-        count = size if isinstance(size, int) else round(size * len(windows))
+        count = int(size) if size >= 1 else round(size * len(windows))
         rank = rng.random(len(windows))
         for code in np.unique(windows.label) if self.stratify else ():
             members = windows.label == code
@@ -93,12 +117,23 @@ class ByBearing(Split):
     """Holds out whole bearings of each class.
 
     A class with one bearing is split by recording, and one with one recording by time.
+
+    Parameters
+    ----------
+    test_share : of each class's bearings; at least one goes to each side
+
+    Examples
+    --------
+    >>> from bearinglab.evaluation.example import example_windows
+    >>> (fold,) = ByBearing().folds(example_windows(), seed=0, repeats=1)
+    >>> len(fold.train), len(fold.test)
+    (40, 40)
     """
 
-    test_share: float = 0.3
+    test_share: Share = 0.3
 
     def __post_init__(self) -> None:
-        require_number("split.test_share", self.test_share, high=1)
+        check_settings(self, "split.")
 
     def fold(self, windows: Windows, rng: np.random.Generator, repeat: int) -> Fold:
         sides = hold_out_groups(windows.bearing, windows.label, self.test_share, rng)

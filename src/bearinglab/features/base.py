@@ -10,12 +10,23 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.recording import Conditions
 from bearinglab.support.arrays import as_table
+from bearinglab.support.settings import check_settings
 
 
 class Extractor(TransformerMixin, BaseEstimator, ABC):
-    """Turns each window into a row of numbers.
+    """Turns windows (n_windows, n_samples) into features (n_windows, n_features).
 
-    Extractors learn nothing, so their output can be cached and cannot leak across a split.
+    Write `extract`, and keep each parameter of `__init__` in an attribute of the same name.
+    An extractor is a scikit-learn transformer. It learns nothing, so its output can be cached and
+    cannot leak across a split.
+
+    Examples
+    --------
+    >>> class Peak(Extractor):
+    ...     def extract(self, windows, conditions):
+    ...         return np.abs(windows).max(axis=1, keepdims=True)
+    >>> Peak().transform(2 * np.eye(1, 16))
+    array([[2.]])
     """
 
     cached: ClassVar[bool] = True
@@ -31,8 +42,13 @@ class Extractor(TransformerMixin, BaseEstimator, ABC):
         """True if a model may apply it at a recording's own rate, and on another machine."""
         return False
 
+    def stated_conditions(self) -> Conditions | None:
+        """The conditions to use where no recording supplies them, as in a `Pipeline`."""
+        return None
+
     def check(self, n_samples: int, conditions: Conditions | None) -> None:
         """Raise `BearingLabError` if such windows cannot be handled. Runs before any long work."""
+        check_settings(self, "features.")
         if n_samples < self.min_samples:
             raise BearingLabError(
                 f"{type(self).__name__} needs windows of at least {self.min_samples} samples, "
@@ -47,14 +63,16 @@ class Extractor(TransformerMixin, BaseEstimator, ABC):
         """
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
+        """Does nothing; it is here for scikit-learn."""
         return self
 
     def __sklearn_is_fitted__(self) -> bool:
         return True
 
     def transform(self, X: ArrayLike, conditions: Conditions | None = None) -> np.ndarray:
-        """One row of features for each row of samples in an array, a list or a DataFrame."""
+        """Map an array, a list or a DataFrame (n_windows, n_samples) to (n_windows, n_features)."""
         table = as_table("The windows", X, row="window", column="sample")
+        conditions = conditions or self.stated_conditions()
         self.check(table.shape[1], conditions)
         given = self.extract(np.array(table, dtype=np.float64, order="C"), conditions)
         try:

@@ -3,6 +3,7 @@
 import hashlib
 import inspect
 import io
+import threading
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,6 +14,33 @@ from bearinglab.support.own_code import PACKAGE, source_files
 from bearinglab.support.storage import cache_dir, digest_of, file_sha256, written_whole
 
 CHECKSUM_BYTES = hashlib.sha256().digest_size
+IN_MEMORY = ":memory:"
+"""In place of a folder: keep rows for the life of the process, and write no file."""
+MAX_MEMORY_BYTES = 256 * 2**20
+
+
+class _Memory:
+    """Rows by name. The oldest give way once they take more than `MAX_MEMORY_BYTES`."""
+
+    def __init__(self) -> None:
+        self._rows: dict[str, np.ndarray] = {}
+        self._n_bytes = 0
+        self._lock = threading.Lock()
+
+    def get(self, name: str) -> np.ndarray | None:
+        rows = self._rows.get(name)
+        return None if rows is None else rows.copy()
+
+    def put(self, name: str, rows: np.ndarray) -> None:
+        with self._lock:
+            if name not in self._rows:
+                self._rows[name] = rows.copy()
+                self._n_bytes += rows.nbytes
+            while self._n_bytes > MAX_MEMORY_BYTES:
+                self._n_bytes -= self._rows.pop(next(iter(self._rows))).nbytes
+
+
+_memory = _Memory()
 
 
 class FeatureCache:
@@ -20,6 +48,7 @@ class FeatureCache:
 
     def __init__(self, extractor: Extractor, folder: str | None = None) -> None:
         self._folder = Path(folder) if folder else cache_dir("features")
+        self._in_memory = folder == IN_MEMORY
         self._enabled = extractor.cached
         sources = {
             *PACKAGE.glob("features/*.py"),
@@ -37,6 +66,8 @@ class FeatureCache:
 
     def load(self, path: Path) -> np.ndarray | None:
         """None unless the file holds just what `save` wrote under that name."""
+        if self._enabled and self._in_memory:
+            return _memory.get(path.name)
         if self._enabled:
             with suppress(OSError):
                 stored = path.read_bytes()
@@ -47,7 +78,9 @@ class FeatureCache:
 
     def save(self, path: Path, rows: np.ndarray) -> None:
         """The file is the array in NumPy's format, then a checksum."""
-        if self._enabled:
+        if self._enabled and self._in_memory:
+            _memory.put(path.name, rows)
+        elif self._enabled:
             np.save(buffer := io.BytesIO(), rows)
             array = buffer.getvalue()
             # A full or read-only cache must not cost the run its results.

@@ -2,14 +2,15 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
+from annotated_types import Interval
 
-from bearinglab.domain.errors import require_choice, require_int, require_number
 from bearinglab.domain.recording import Conditions
 from bearinglab.dsp.scaling import standardise
 from bearinglab.features.base import Extractor
+from bearinglab.support.settings import Count, Positive
 
 
 class ImfEnergies(Extractor):
@@ -22,11 +23,6 @@ class ImfEnergies(Extractor):
     def imfs(self, window: np.ndarray) -> np.ndarray:
         """Up to `n_imfs` rows, without the residue, for a window of zero mean and unit RMS."""
 
-    def check(self, n_samples: int, conditions: Conditions | None) -> None:
-        super().check(n_samples, conditions)
-        require_int("features.n_imfs", self.n_imfs)
-        require_int("features.siftings", self.siftings)
-
     def extract(self, windows: np.ndarray, conditions: Conditions | None) -> np.ndarray:
         # EMD-signal's stop thresholds are absolute, so it must always see the same scale.
         unit, rms = standardise(windows)
@@ -38,9 +34,27 @@ class ImfEnergies(Extractor):
 
 
 class EmdEnergies(ImfEnergies):
-    """Plain EMD (Huang et al., 1998), by our compiled sifter or by EMD-signal's."""
+    """Plain EMD (Huang et al., 1998), by our compiled sifter or by EMD-signal's.
 
-    def __init__(self, n_imfs: int = 4, siftings: int = 10, sifter: str = "bearinglab") -> None:
+    Parameters
+    ----------
+    n_imfs : how many IMFs, fastest first; one feature each
+    siftings : the fixed number of siftings per IMF
+    sifter : `bearinglab`, or the much slower `emd_signal`
+
+    Examples
+    --------
+    >>> windows = np.random.default_rng(0).standard_normal((3, 1024))
+    >>> EmdEnergies(n_imfs=3).transform(windows).shape
+    (3, 3)
+    """
+
+    def __init__(
+        self,
+        n_imfs: Count = 4,
+        siftings: Count = 10,
+        sifter: Literal["bearinglab", "emd_signal"] = "bearinglab",
+    ) -> None:
         self.n_imfs = n_imfs
         self.siftings = siftings
         self.sifter = sifter
@@ -48,10 +62,6 @@ class EmdEnergies(ImfEnergies):
     @property
     def holds_gil(self) -> bool:
         return self.sifter == "emd_signal"
-
-    def check(self, n_samples: int, conditions: Conditions | None) -> None:
-        super().check(n_samples, conditions)
-        require_choice("features.sifter", self.sifter, ("bearinglab", "emd_signal"))
 
     def imfs(self, window: np.ndarray) -> np.ndarray:
         if self.sifter == "bearinglab":
@@ -73,11 +83,11 @@ class EnsembleEnergies(ImfEnergies):
 
     def __init__(
         self,
-        n_imfs: int = 4,
-        siftings: int = 10,
-        trials: int = 50,
-        noise: float = 0.2,
-        seed: int = 0,
+        n_imfs: Count = 4,
+        siftings: Count = 10,
+        trials: Count = 50,
+        noise: Positive = 0.2,
+        seed: Annotated[int, Interval(ge=0, lt=2**32)] = 0,
     ) -> None:
         self.n_imfs = n_imfs
         self.siftings = siftings
@@ -85,16 +95,24 @@ class EnsembleEnergies(ImfEnergies):
         self.noise = noise
         self.seed = seed
 
-    def check(self, n_samples: int, conditions: Conditions | None) -> None:
-        super().check(n_samples, conditions)
-        require_int("features.trials", self.trials)
-        require_number("features.noise", self.noise)
-        require_int("features.seed", self.seed, minimum=0)
-        require_number("features.seed", self.seed, high=2**32, allow_low=True)
-
 
 class EemdEnergies(EnsembleEnergies):
-    """Ensemble EMD (Wu and Huang, 2009)."""
+    """Ensemble EMD (Wu and Huang, 2009).
+
+    Parameters
+    ----------
+    n_imfs : how many IMFs, fastest first; one feature each
+    siftings : the fixed number of siftings per IMF
+    trials : how many noisy copies are averaged
+    noise : its RMS, as a fraction of the window's
+    seed : of the noise, which is the same for every window
+
+    Examples
+    --------
+    >>> windows = np.random.default_rng(0).standard_normal((3, 256))
+    >>> EemdEnergies(trials=2).transform(windows).shape
+    (3, 4)
+    """
 
     def imfs(self, window: np.ndarray) -> np.ndarray:
         from PyEMD import EEMD
@@ -107,7 +125,22 @@ class EemdEnergies(EnsembleEnergies):
 
 
 class CeemdanEnergies(EnsembleEnergies):
-    """Complete ensemble EMD with adaptive noise (Torres et al., 2011; Colominas et al., 2014)."""
+    """Complete ensemble EMD with adaptive noise (Torres et al., 2011; Colominas et al., 2014).
+
+    Parameters
+    ----------
+    n_imfs : how many IMFs, fastest first; one feature each
+    siftings : the fixed number of siftings per IMF
+    trials : how many noisy copies are averaged
+    noise : its RMS, as a fraction of the window's
+    seed : of the noise, which is the same for every window
+
+    Examples
+    --------
+    >>> windows = np.random.default_rng(0).standard_normal((3, 256))
+    >>> CeemdanEnergies(trials=2).transform(windows).shape
+    (3, 4)
+    """
 
     def imfs(self, window: np.ndarray) -> np.ndarray:
         from PyEMD import CEEMDAN

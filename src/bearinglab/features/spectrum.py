@@ -3,21 +3,32 @@
 import numpy as np
 from scipy import fft
 
-from bearinglab.domain.errors import BearingLabError, require_int
+from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.recording import Conditions
 from bearinglab.dsp.scaling import standardise
 from bearinglab.features.base import Extractor
+from bearinglab.support.settings import Count
 
 
 class SpectrumBands(Extractor):
-    """The logarithm of each of `bands` equal frequency bands' share of the power."""
+    """The logarithm of each of `bands` equal frequency bands' share of the power.
 
-    def __init__(self, bands: int = 64) -> None:
+    Parameters
+    ----------
+    bands : how many features; at most half the samples of a window
+
+    Examples
+    --------
+    >>> windows = np.random.default_rng(0).standard_normal((3, 1024))
+    >>> SpectrumBands(bands=8).transform(windows).shape
+    (3, 8)
+    """
+
+    def __init__(self, bands: Count = 64) -> None:
         self.bands = bands
 
     def check(self, n_samples: int, conditions: Conditions | None) -> None:
         super().check(n_samples, conditions)
-        require_int("features.bands", self.bands)
         if self.bands > n_samples // 2:
             raise BearingLabError(
                 f"features.bands is {self.bands}, but {n_samples} samples allow {n_samples // 2}."

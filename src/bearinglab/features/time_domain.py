@@ -2,18 +2,30 @@
 
 import numpy as np
 
-from bearinglab.domain.errors import BearingLabError, require_int
+from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.recording import Conditions
 from bearinglab.dsp.scaling import standardise
 from bearinglab.features.base import Extractor
+from bearinglab.support.settings import Switch, TwoOrMore
 
 
 class RawSamples(Extractor):
-    """The samples themselves; with `unit_rms`, without their offset and loudness."""
+    """The samples themselves; with `unit_rms`, without their offset and loudness.
+
+    Parameters
+    ----------
+    unit_rms : whether to standardise each window
+
+    Examples
+    --------
+    >>> windows = np.random.default_rng(0).standard_normal((3, 1024))
+    >>> RawSamples(unit_rms=True).transform(windows).shape
+    (3, 1024)
+    """
 
     cached = False
 
-    def __init__(self, unit_rms: bool = False) -> None:
+    def __init__(self, unit_rms: Switch = False) -> None:
         self.unit_rms = unit_rms
 
     def extract(self, windows: np.ndarray, conditions: Conditions | None) -> np.ndarray:
@@ -23,33 +35,61 @@ class RawSamples(Extractor):
 class TimeStatistics(Extractor):
     """Kurtosis, skewness, crest, shape and impulse factors, then RMS and peak-to-peak.
 
-    The last two depend on the signal's units; `amplitude=False` leaves them out.
+    Parameters
+    ----------
+    amplitude : whether to give RMS and peak-to-peak, which depend on the signal's units
+
+    Examples
+    --------
+    >>> windows = np.random.default_rng(0).standard_normal((3, 1024))
+    >>> TimeStatistics(amplitude=False).transform(windows).shape
+    (3, 5)
     """
 
-    def __init__(self, amplitude: bool = True) -> None:
+    def __init__(self, amplitude: Switch = True) -> None:
         self.amplitude = amplitude
 
     def extract(self, windows: np.ndarray, conditions: Conditions | None) -> np.ndarray:
+        return np.column_stack(list(self.named(windows).values()))
+
+    def named(self, windows: np.ndarray) -> dict[str, np.ndarray]:
+        """Each feature (n_windows,) under its name."""
         unit, rms = standardise(windows)
         square, magnitude = unit * unit, np.abs(unit)
         crest = magnitude.max(axis=1)
         shape = 1 / np.where(crest > 0, magnitude.mean(axis=1), 1)
         kurtosis, skewness = (square * square).mean(axis=1), (square * unit).mean(axis=1)
-        columns = [kurtosis, skewness, crest, shape, crest * shape]
+        columns = {
+            "kurtosis": kurtosis,
+            "skewness": skewness,
+            "crest": crest,
+            "shape": shape,
+            "impulse": crest * shape,
+        }
         if self.amplitude:
-            columns += [rms[:, 0], np.ptp(windows, axis=1)]
-        return np.column_stack(columns)
+            columns |= {"rms": rms[:, 0], "peak_to_peak": np.ptp(windows, axis=1)}
+        return columns
 
 
 class FractalDimension(Extractor):
-    """The dimensions of Higuchi (1988), Katz (1988) and Petrosian (1995)."""
+    """The dimensions of Higuchi (1988), Katz (1988) and Petrosian (1995).
 
-    def __init__(self, max_step: int = 10) -> None:
+    Parameters
+    ----------
+    max_step : Higuchi's longest step, in samples
+
+    Examples
+    --------
+    >>> windows = np.random.default_rng(0).standard_normal((3, 1024))
+    >>> FractalDimension().transform(windows).shape
+    (3, 3)
+    """
+
+    def __init__(self, max_step: TwoOrMore = 10) -> None:
         self.max_step = max_step
 
     def check(self, n_samples: int, conditions: Conditions | None) -> None:
         super().check(n_samples, conditions)
-        require_int("features.max_step", self.max_step, minimum=2)
         if self.max_step >= n_samples:
             raise BearingLabError(f"features.max_step must be below the window's {n_samples}.")
 

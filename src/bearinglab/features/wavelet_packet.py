@@ -3,22 +3,34 @@
 import numpy as np
 import pywt
 
-from bearinglab.domain.errors import BearingLabError, require_int
+from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.recording import Conditions
 from bearinglab.dsp.scaling import standardise
 from bearinglab.features.base import Extractor
+from bearinglab.support.settings import Count
 
 
 class WaveletPacketEnergies(Extractor):
-    """Each of the 2**level bands' share of the energy, lowest frequency first."""
+    """Each of the 2**level bands' share of the energy, lowest frequency first.
 
-    def __init__(self, wavelet: str = "db4", level: int = 3) -> None:
+    Parameters
+    ----------
+    wavelet : the name of a discrete wavelet of PyWavelets
+    level : how often the bands are halved
+
+    Examples
+    --------
+    >>> windows = np.random.default_rng(0).standard_normal((3, 1024))
+    >>> WaveletPacketEnergies("haar", level=2).transform(windows).shape
+    (3, 4)
+    """
+
+    def __init__(self, wavelet: str = "db4", level: Count = 3) -> None:
         self.wavelet = wavelet
         self.level = level
 
     def check(self, n_samples: int, conditions: Conditions | None) -> None:
         super().check(n_samples, conditions)
-        require_int("features.level", self.level)
         if self.wavelet not in pywt.wavelist(kind="discrete"):
             raise BearingLabError(
                 f"features.wavelet is {self.wavelet!r}. Name a discrete wavelet of PyWavelets, "

@@ -14,7 +14,7 @@ from bearinglab.domain.health import HealthyNames, healthy_classes
 from bearinglab.domain.recording import Conditions
 from bearinglab.domain.windows import Windows
 from bearinglab.features.base import Extractor
-from bearinglab.model.novelty import Seen
+from bearinglab.model.novelty import TrainingRange
 from bearinglab.support.rows import Table
 
 
@@ -25,7 +25,7 @@ class FaultModel:
     classes: list[str]
     window_samples: int
     rate_hz: float
-    seen: Seen
+    seen: TrainingRange
     healthy: list[str] = field(default_factory=list)
     """The classes that mean no fault. Such a verdict is checked for a missed fault."""
 
@@ -43,7 +43,7 @@ class FaultModel:
         """`healthy` is the user's name for that class; `classes` replace the windows' own."""
         slowest = windows.rates_hz.argmin()
         length, rate_hz = int(windows.lengths[slowest]), float(windows.rates_hz[slowest])
-        seen = Seen.of(windows, features, classifier)
+        seen = TrainingRange.of(windows, features, classifier)
         names = list(windows.classes if classes is None else classes)
         sound = healthy_classes(names, healthy)
         return cls(extractor, classifier, names, length, rate_hz, seen, sound)

@@ -14,7 +14,7 @@ from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.health import healthy_classes
 from bearinglab.features.base import Extractor
 from bearinglab.model.fault_model import FaultModel
-from bearinglab.model.novelty import Seen
+from bearinglab.model.novelty import TrainingRange
 from bearinglab.support.storage import file_sha256, write_text, written_whole
 
 FORMAT_VERSION = 2
@@ -85,7 +85,7 @@ def _assembled(parts: dict[str, Any], description: dict[str, Any]) -> FaultModel
     extractor, classifier = parts["extractor"], parts["classifier"]
     if not (isinstance(extractor, Extractor) and hasattr(classifier, "predict_proba")):
         raise ValueError("it holds no extractor and classifier")
-    classes, seen = description["classes"], Seen(**description["seen"])
+    classes, seen = description["classes"], TrainingRange(**description["seen"])
     # Format 1 has no copy to compare, so this is all that can show a pair of two models.
     if not set(seen.codes) <= set(classifier.classes_) <= set(range(len(classes))):
         raise ValueError(f"its classes are not those of {DESCRIPTION}")

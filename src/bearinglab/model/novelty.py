@@ -11,10 +11,15 @@ from bearinglab.domain.windows import Windows
 from bearinglab.support.rows import Table
 
 MAX_ROWS, MAX_RECORDINGS = 20_000, 1000
+WIDE_RATIO = 20  # a feature whose high is this many times its low is compared on a log scale
+MAX_EXCESS = 100  # in ranges; keeps a feature that was constant in training from overflowing
+TINY = 1e-300
 
 
 @dataclass(frozen=True)
-class Seen:
+class TrainingRange:
+    """What a model met in training. Stored under `seen` in model.json."""
+
     low: list[float]
     high: list[float]
     """Where each feature lay in training."""
@@ -24,7 +29,7 @@ class Seen:
     """The class that the model gives each of those."""
 
     @classmethod
-    def of(cls, windows: Windows, features: Table, classifier: Any) -> "Seen":
+    def of(cls, windows: Windows, features: Table, classifier: Any) -> "TrainingRange":
         rows = features[:: len(features) // MAX_ROWS + 1]
         firsts = np.unique(windows.recording, return_index=True)[1]
         firsts = firsts[:: len(firsts) // MAX_RECORDINGS + 1]
@@ -43,11 +48,14 @@ class Seen:
 
     def excess(self, features: np.ndarray) -> np.ndarray:
         """How far each window (n_windows,) lies outside: the RMS over features, in ranges."""
-        values = np.vstack([self.low, self.high, features])
+        low, high = np.array(self.low), np.array(self.high)
         # Energies span decades: on a linear scale a far too quiet signal would look ordinary.
-        wide = (values[0] > 0) & (values[1] > 20 * values[0])
-        values[:, wide] = np.log(np.maximum(values[:, wide], 1e-300))
-        low, high, new = values[0], values[1], values[2:]
+        wide = (low > 0) & (high > WIDE_RATIO * low)
+        low, high, new = (
+            np.where(wide, np.log(np.maximum(values, TINY)), values)
+            for values in (low, high, features)
+        )
         outside = np.maximum(np.maximum(low - new, new - high), 0)
-        span = np.maximum(high - low, 1e-9 * np.abs(high) + 1e-300)
-        return np.asarray(np.sqrt(np.mean((np.minimum(outside, 100 * span) / span) ** 2, axis=1)))
+        span = np.maximum(high - low, 1e-9 * np.abs(high) + TINY)
+        in_ranges = np.minimum(outside, MAX_EXCESS * span) / span
+        return np.asarray(np.sqrt(np.mean(in_ranges**2, axis=1)))

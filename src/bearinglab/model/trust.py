@@ -11,6 +11,7 @@ from scipy import sparse
 from sklearn import ensemble, neighbors, svm, tree
 from sklearn.base import BaseEstimator
 
+from bearinglab.domain.bearing import FaultOrders
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.model import indices
 from bearinglab.support.own_code import allow_own_modules
@@ -91,6 +92,8 @@ def load_checked(data: bytes) -> Any:
 
 def _may_be_built(name: str) -> bool:
     """Classes only: a file that names a function, which a pipeline could call, is refused."""
+    if name == _name(FaultOrders):  # four numbers, as an extractor's `bearing`
+        return True
     if not f"{name}.".startswith((*OWN_PACKAGES, *SAFE_MODULES, DISTANCES)):
         return name in STRUCTURES
     kind = resolve_name(name)

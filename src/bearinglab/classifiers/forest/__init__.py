@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from numbers import Integral
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 from joblib import cpu_count
@@ -14,9 +14,10 @@ from bearinglab.classifiers.base import Classifier
 from bearinglab.classifiers.forest.growing import Training, grow, out_of_bag, ranked_columns
 from bearinglab.classifiers.forest.trees import LEAF, Trees, as_columns, checked_trees, damaged
 from bearinglab.classifiers.forest.voting import count_votes
-from bearinglab.domain.errors import BearingLabError, require_choice, require_int
+from bearinglab.support.settings import Count, ShareOrAll, Switch, Whole
 
 Result = TypeVar("Result")
+MaxFeatures = Literal["sqrt", "log2"] | Count | ShareOrAll | None
 
 # These bound each thread's working memory, and keep a block of rows in the processor's cache.
 BLOCK_ROWS, BLOCK_VALUES = 10_000, 1_000_000
@@ -29,20 +30,36 @@ class RandomForest(Classifier):
     Settings mean what they do in scikit-learn. The result does not depend on `n_jobs`, and the
     first k trees equal a forest of k trees with the same seed. With `oob_score`, a row that every
     tree learnt from has NaN in `oob_decision_function_` and is left out of `oob_score_`.
+
+    Parameters
+    ----------
+    n_estimators : how many trees
+    max_features : tried at each node: `sqrt`, `log2`, a count, a fraction, or None for all
+    max_depth : None grows each tree until its leaves are pure
+    min_samples_leaf : the fewest distinct rows in a leaf
+    oob_score : whether to score each row by the trees that did not learn from it
+    random_state : the seed
+    n_jobs : threads; -1 is one per core
+
+    Examples
+    --------
+    >>> X, y = [[0], [1], [8], [9]], ["healthy", "healthy", "outer", "outer"]
+    >>> RandomForest(random_state=0).fit(X, y).predict([[8.5]]).tolist()
+    ['outer']
     """
 
     _predict_dtypes = (np.float64, np.float32)
 
     def __init__(
         self,
-        n_estimators: int = 100,
+        n_estimators: Count = 100,
         *,
-        max_features: str | float | None = "sqrt",
-        max_depth: int | None = None,
-        min_samples_leaf: int = 1,
-        oob_score: bool = False,
-        random_state: int | np.random.RandomState | None = None,
-        n_jobs: int | None = 1,
+        max_features: MaxFeatures = "sqrt",
+        max_depth: Count | None = None,
+        min_samples_leaf: Count = 1,
+        oob_score: Switch = False,
+        random_state: Whole | np.random.RandomState | None = None,
+        n_jobs: Count | Literal[-1] | None = 1,
     ) -> None:
         self.n_estimators = n_estimators
         self.max_features = max_features
@@ -77,18 +94,6 @@ class RandomForest(Classifier):
             trees.feature[useful], trees.gain[useful] / totals[useful], self.n_features_in_
         )
         return np.asarray(shares / (shares.sum() or 1.0))
-
-    def _validate_params(self) -> None:
-        require_int("classifier.n_estimators", self.n_estimators)
-        require_int("classifier.min_samples_leaf", self.min_samples_leaf)
-        require_choice("classifier.oob_score", self.oob_score, (True, False))
-        _features_per_node(self.max_features, 1)
-        if self.max_depth is not None:
-            require_int("classifier.max_depth", self.max_depth)
-        if self.n_jobs not in (None, -1):
-            require_int("classifier.n_jobs", self.n_jobs)
-        if not isinstance(self.random_state, np.random.RandomState | None):
-            require_int("classifier.random_state", self.random_state, minimum=0)
 
     def _fit(self, X: np.ndarray, codes: np.ndarray) -> None:
         n_rows, n_trees = len(X), int(self.n_estimators)
@@ -156,21 +161,16 @@ class RandomForest(Classifier):
         super().__setstate__(state)
 
 
-def _features_per_node(setting: object, n_features: int) -> int:
+def _features_per_node(setting: MaxFeatures, n_features: int) -> int:
     if setting is None:
         return n_features
     if setting == "sqrt":
         return math.isqrt(n_features)
     if setting == "log2":
         return max(1, int(math.log2(n_features)))
-    if isinstance(setting, float | np.floating) and 0 < setting <= 1:
-        return max(1, int(setting * n_features))
-    if isinstance(setting, Integral) and not isinstance(setting, bool) and int(setting) > 0:
+    if isinstance(setting, Integral):
         return min(int(setting), n_features)
-    raise BearingLabError(
-        f"classifier.max_features is {setting!r}. Give sqrt, log2, a whole number of 1 or more, "
-        "a fraction above 0 and up to 1, or null for all features."
-    )
+    return max(1, int(setting * n_features))
 
 
 def _seed(random_state: object) -> int:

@@ -29,7 +29,7 @@ class Training(NamedTuple):
     seed: int
 
 
-class _Room(NamedTuple):
+class _Workspace(NamedTuple):
     """Working arrays that one tree after another uses."""
 
     rows: np.ndarray
@@ -75,44 +75,46 @@ def _grow_trees(training_fields: tuple, tree_fields: tuple, first_number: int) -
     by_class = np.empty((2, training.n_classes), np.int64)
     tally = Tally(training.codes, np.empty(n_rows, np.uint32), by_class[0], by_class[1])
     rows, spans = np.empty(2 * n_rows, np.uint32), np.empty((2 * n_rows, 2), np.int64)
-    room = _Room(
+    workspace = _Workspace(
         rows, spans, np.empty(n_features, np.uint32), np.zeros(1, np.uint64), sorter, tally
     )
     for tree in range(len(trees.bounds) - 1):
-        _draw_bootstrap(training.seed, first_number + tree, room.random, tally.weights)
-        _start_tree(room)
+        _draw_bootstrap(training.seed, first_number + tree, workspace.random, tally.weights)
+        _start_tree(workspace)
         root = trees.bounds[tree]
-        trees.bounds[tree + 1] = root + _grow_tree(training, room, trees, root)
+        trees.bounds[tree + 1] = root + _grow_tree(training, workspace, trees, root)
 
 
 @step
-def _start_tree(room: _Room) -> None:
+def _start_tree(workspace: _Workspace) -> None:
     """Put the drawn rows in the root, and forget how the last tree shuffled the features."""
     n_drawn = 0
-    for row in range(len(room.tally.weights)):
-        room.rows[n_drawn] = row
-        n_drawn += room.tally.weights[row] > 0
-    room.spans[0, 0], room.spans[0, 1] = 0, n_drawn
-    for feature in range(len(room.features)):
-        room.features[feature] = feature
+    for row in range(len(workspace.tally.weights)):
+        workspace.rows[n_drawn] = row
+        n_drawn += workspace.tally.weights[row] > 0
+    workspace.spans[0, 0], workspace.spans[0, 1] = 0, n_drawn
+    for feature in range(len(workspace.features)):
+        workspace.features[feature] = feature
 
 
 @step
-def _grow_tree(training: Training, room: _Room, trees: Trees, root: int) -> int:
+def _grow_tree(training: Training, workspace: _Workspace, trees: Trees, root: int) -> int:
     """Write one tree's nodes, breadth first, from `root` on. Returns their number."""
     node, n_nodes = 0, 1
     depth, level_end = 0, 1
     while node < n_nodes:
         if node == level_end:
             depth, level_end = depth + 1, n_nodes
-        rows = room.rows[room.spans[node, 0] : room.spans[node, 1]]
-        majority, weight, squares = count_classes(rows, room.tally)
-        mixed = room.tally.in_node[majority] < weight
+        rows = workspace.rows[workspace.spans[node, 0] : workspace.spans[node, 1]]
+        majority, weight, squares = count_classes(rows, workspace.tally)
+        mixed = workspace.tally.in_node[majority] < weight
         feature, threshold, gain = LEAF, 0.0, 0.0
         if mixed and depth < training.max_depth and len(rows) >= 2 * training.min_leaf:
-            feature, threshold, gain = _best_split(training, room, rows, weight, squares)
+            feature, threshold, gain = _best_split(training, workspace, rows, weight, squares)
         if feature != LEAF:
-            send_down(training.columns[feature], threshold, room.rows, room.spans, node, n_nodes)
+            send_down(
+                training.columns[feature], threshold, workspace.rows, workspace.spans, node, n_nodes
+            )
             n_nodes += 2
         at = root + node
         trees.feature[at], trees.threshold[at] = feature, threshold
@@ -123,18 +125,18 @@ def _grow_tree(training: Training, room: _Room, trees: Trees, root: int) -> int:
 
 @step
 def _best_split(
-    training: Training, room: _Room, rows: np.ndarray, weight: int, squares: int
+    training: Training, workspace: _Workspace, rows: np.ndarray, weight: int, squares: int
 ) -> tuple[int, float, float]:
     """Feature, threshold and gain. Tries `max_features` features, and more until one splits."""
-    ordered = room.sorter.ordered[: len(rows)]
+    ordered = workspace.sorter.ordered[: len(rows)]
     best, best_feature, best_threshold = NO_SPLIT, LEAF, 0.0
-    for n_tried in range(len(room.features)):
+    for n_tried in range(len(workspace.features)):
         if n_tried >= training.max_features and best_feature != LEAF:
             break
-        feature = _draw_feature(room.features, n_tried, room.random)
-        sort_rows(rows, training.ranks[feature], room.sorter)
+        feature = _draw_feature(workspace.features, n_tried, workspace.random)
+        sort_rows(rows, training.ranks[feature], workspace.sorter)
         purity, threshold = best_cut(
-            ordered, training.columns[feature], room.tally, weight, squares, training.min_leaf
+            ordered, training.columns[feature], workspace.tally, weight, squares, training.min_leaf
         )
         if purity > best:
             best, best_feature, best_threshold = purity, feature, threshold

@@ -1,10 +1,10 @@
 """The best Gini split of one node on one feature."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numba import uint64
-from numba.cpython.unsafe.numbers import trailing_zeros
+from numba import boolean, uint64
+from numba.extending import intrinsic
 
 from bearinglab.classifiers.forest.trees import step
 
@@ -53,10 +53,20 @@ def _set_bit(words: np.ndarray, position: int) -> None:
     words[position >> uint64(6)] |= uint64(1) << (position & uint64(63))
 
 
+@intrinsic
+def _trailing_zeros(typing_context: Any, bits: Any) -> Any:
+    """The processor's own count of the zeros below the lowest set bit."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], context.get_constant(boolean, False))
+
+    return bits(bits), generate
+
+
 @step
 def _take_lowest_bit(bits: int, word: int) -> tuple[int, int]:
     """The bit's position in the whole bitmap, and the word's other bits."""
-    return word * uint64(64) + trailing_zeros(bits), bits & (bits - uint64(1))
+    return word * uint64(64) + _trailing_zeros(bits), bits & (bits - uint64(1))
 
 
 @step
