@@ -8,7 +8,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 import requests
-from helpers import ROOT, all_runs, answers, bearinglab, free_port, shell, started, wait_until
+import yaml
+from background import forked
+from helpers import ROOT, all_runs, answers, bearinglab, free_port, shell, wait_until
 from scipy.io import wavfile
 from signals import machine_signal, real_data
 
@@ -50,7 +52,7 @@ def users_files():
 
 def label_some(words):
     port = free_port()
-    with started(*words, "--no-browser", "--port", port) as server:
+    with forked(*words[1:], "--no-browser", "--port", port) as server:
         api = f"http://127.0.0.1:{port}/api"
         wait_until(lambda: answers(f"{api}/state"), server)
         for _ in range(8):
@@ -61,7 +63,23 @@ def label_some(words):
         assert server.wait(60) == 0, server.log.read_text()
 
 
+def shortened(arguments):
+    """The same experiment on fewer repeats and labels. The figures have tests of their own."""
+    first_values = [re.sub(r"^(\w+=\w+),[\w,]+$", r"\1", word) for word in arguments[1:]]
+    config = yaml.safe_load(bearinglab("run", *first_values, "--cfg", "job"))
+    shorter = ["repeats=2", "hydra/launcher=basic"]
+    if "queries" in config["protocol"]:
+        shorter.append("protocol.queries=5")
+    if "bearings_per_class" in config["dataset"] and "held_out" not in config:
+        shorter += ["dataset.bearings_per_class=3", "dataset.seconds=2"]
+    return [*arguments, *shorter]
+
+
 def run(command):
+    if setting := re.match(r"(\w+)=(\S+) bearinglab (.*)", command):
+        with forked(*shlex.split(setting[3], comments=True), **{setting[1]: setting[2]}) as process:
+            assert process.wait() == 0, process.log.read_text()
+        return
     if not command.startswith("bearinglab "):
         shell("bash", "-ec", command)
         return
@@ -71,10 +89,10 @@ def run(command):
         assert "_target_" in bearinglab(*words[1:], "--cfg", "job")
     elif words[1] == "label":
         label_some(words)
-    elif words[1] == "multirun":
-        assert "MLflow run" in shell(*words, "repeats=2").stdout
+    elif words[1] in ("run", "multirun"):
+        assert "MLflow run" in bearinglab(*shortened(words[1:]))
     else:
-        assert bearinglab(*words[1:], *["repeats=2"] * (words[1] == "run"))
+        assert bearinglab(*words[1:])
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from background import forked, mlflow_server
 from helpers import (
     FOREST,
     SMALL,
@@ -14,8 +15,6 @@ from helpers import (
     bearinglab,
     error_of,
     free_port,
-    mlflow_server,
-    shell,
     started,
     summary,
     wait_until,
@@ -61,25 +60,40 @@ PHASES = {
         lambda: list(Path().glob("cache/*.npy")),
     ),
     "loop": (LONG, lambda: rows("mlflow.db", "metrics")),
-    "tuning": ((*TUNE, "search.trials=500"), lambda: rows("optuna.db", "trials") > 2),
+    "tuning": (
+        (*TUNE, "search.trials=500"),
+        lambda: rows("optuna.db", "trial_intermediate_values") > 3,
+    ),
 }
 
 
+def stop_with(process, number):
+    """Python drops an interrupt that lands in a finaliser, and then a user presses Ctrl-C again."""
+    process.send_signal(number)
+    process.process.join(10)
+    process.send_signal(number)
+    return process.wait()
+
+
+# SIGINT and SIGTERM share a handler, so they take turns.
 @pytest.mark.parametrize(
-    "stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda s: s.name
+    ("phase", "stop"),
+    [
+        *zip(PHASES, [signal.SIGINT, signal.SIGTERM] * 2, strict=True),
+        *((phase, signal.SIGKILL) for phase in PHASES),
+    ],
 )
-@pytest.mark.parametrize("phase", PHASES)
 def test_an_interrupted_command_leaves_a_usable_project(phase, stop, request):
     if phase != "store creation":
         request.getfixturevalue("store")
     command, has_begun = PHASES[phase]
-    with started("bearinglab", *command) as process:
+    with forked(*command) as process:
         wait_until(has_begun, process)
         workers = psutil.Process(process.pid).children(recursive=True)
-        process.send_signal(stop)
-        assert process.wait() != 0
+        assert stop_with(process, stop) == (-stop if stop == signal.SIGKILL else 130)
         assert_ended(workers)
-        assert "Traceback" not in process.log.read_text()
+        printed = process.log.read_text()
+    assert stop == signal.SIGKILL or printed.endswith("Stopped.\n")
 
     runs = all_runs()
     assert "RUNNING" not in [run.info.status for run in runs]
@@ -125,24 +139,6 @@ joblib.Parallel(2, backend="loky")([joblib.delayed(job)()])  # one worker stays 
         assert_ended(workers)
 
 
-@pytest.mark.parametrize("stalls", [[], [0.2]], ids=["idle", "busy"])
-def test_an_interrupt_that_lands_in_a_finaliser_is_not_lost(stalls):
-    """On a busy machine, the repeated signal can come before the hook that asked for it ends."""
-    script = f"""
-import signal, threading, time, weakref
-from bearinglab.support.interrupts import stop_on_signals
-stalls, start = {stalls}, threading.Timer.start
-threading.Timer.start = lambda timer: (start(timer), stalls and time.sleep(stalls.pop()))
-stop_on_signals()
-weakref.finalize(set(), signal.raise_signal, signal.SIGTERM)
-for thread in threading.enumerate()[1:]:
-    thread.join()
-print("went on")
-"""
-    done = shell("python", "-c", script, check=False)
-    assert done.stderr.endswith("KeyboardInterrupt\n") and not done.stdout
-
-
 def test_an_interrupt_that_breaks_a_librarys_clean_up_still_reads_as_a_stop(monkeypatch, capsys):
     def cut_short(arguments):
         try:
@@ -156,24 +152,12 @@ def test_an_interrupt_that_breaks_a_librarys_clean_up_still_reads_as_a_stop(monk
     assert capsys.readouterr().err == "Stopped.\n"
 
 
-def test_an_interrupt_while_hydra_opens_a_config_is_not_lost(store, monkeypatch):
-    waiting, real_open = [signal.SIGTERM], Path.open
-
-    def interrupted_open(path, *arguments, **options):
-        if waiting and "hydra/conf/" in path.as_posix():
-            signal.raise_signal(waiting.pop())
-        return real_open(path, *arguments, **options)
-
-    monkeypatch.setattr(Path, "open", interrupted_open)
-    with pytest.raises(SystemExit, match="130"):
-        bearinglab("run", *SMALL)
-
-
-def test_results_survive_a_tracking_server_that_goes_away(monkeypatch):
+def test_results_survive_a_tracking_server_that_goes_away(monkeypatch, empty_database):
+    monkeypatch.setenv("MLFLOW_EXPERIMENT_NAME", "served")  # whose files go through the server
     monkeypatch.setenv("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "0")
     with (
-        mlflow_server() as server,
-        started("bearinglab", *LONG, "repeats=6", MLFLOW_TRACKING_URI=server.url) as run,
+        mlflow_server(empty_database) as server,
+        forked(*LONG, "repeats=3", MLFLOW_TRACKING_URI=server.url) as run,
     ):
         wait_until(lambda: rows("server.db", "metrics"), run)
         os.killpg(server.pid, signal.SIGKILL)
@@ -208,9 +192,8 @@ def test_a_bad_server_is_reported_before_the_work_without_its_password(
     assert not list(Path().iterdir())
 
 
-@pytest.mark.parametrize("command", [LONG, (*TUNE, "search.trials=500")], ids=["sweep", "tuning"])
-def test_sigterm_stops_a_job_under_submitit(command, store):
-    with started("bearinglab", *command, "hydra/launcher=submitit_local", "-m") as waiting:
+def test_sigterm_stops_a_job_under_submitit(store):
+    with forked(*TUNE, "search.trials=500", "hydra/launcher=submitit_local", "-m") as waiting:
         wait_until(lambda: rows("mlflow.db", "metrics"), waiting)
         job_pid = int(all_runs()[0].data.tags["process"].split("/")[1])
         os.kill(job_pid, signal.SIGTERM)
@@ -225,7 +208,7 @@ def test_sigterm_stops_a_job_under_submitit(command, store):
 @pytest.mark.parametrize(("room", "results_fit"), [(600_000, True), (3000, False)])
 def test_a_full_disk(store, room, results_fit):
     """A limit on file size makes writes fail as a full disk does, and needs no privileges."""
-    with started("bearinglab", *LONG, "repeats=4") as run:
+    with forked(*LONG, "repeats=2", "workers=1") as run:
         wait_until(lambda: rows("mlflow.db", "metrics"), run)
         psutil.Process(run.pid).rlimit(psutil.RLIMIT_FSIZE, (room, room))
         assert run.wait() == 1

@@ -3,6 +3,7 @@ import re
 from pathlib import Path
 
 import pandas as pd
+from background import forked
 from helpers import (
     FOREST,
     SMALL,
@@ -12,17 +13,21 @@ from helpers import (
     error_of,
     free_port,
     shell,
-    started,
     summary,
     wait_until,
 )
 
+from bearinglab.config.command_line import read_command_line
+
 IN_PROCESS = "hydra/launcher=basic"
 
 
-def test_a_parallel_sweep_survives_a_failing_job():
+def test_a_parallel_sweep_survives_a_failing_job(store):
     swept = ["strategy=entropy,random", "window.samples=999999,4096"]
-    done = shell("bearinglab", "multirun", *SMALL, *FOREST, *swept, "output_dir=out", check=False)
+    # Workers must find a user's own module too.
+    Path("own.py").write_text("from bearinglab.features.windowing import Windowing")
+    given = [*SMALL, *FOREST, "window._target_=own.Windowing", "output_dir=out"]
+    done = shell("bearinglab", "multirun", *given, *swept, check=False)
     assert done.returncode == 1 and "Traceback" not in done.stderr
 
     runs = {run.info.run_name: run for run in all_runs()}
@@ -38,10 +43,7 @@ def test_a_parallel_sweep_survives_a_failing_job():
 
 def test_four_runs_at_once_on_an_empty_store():
     with contextlib.ExitStack() as stack:
-        runs = [
-            stack.enter_context(started("bearinglab", "run", *SMALL, f"seed={seed}"))
-            for seed in range(4)
-        ]
+        runs = [stack.enter_context(forked("run", *SMALL, f"seed={seed}")) for seed in range(4)]
         for run in runs:
             assert run.wait() == 0, run.log.read_text()
     assert [run.info.status for run in all_runs()] == ["FINISHED"] * 4
@@ -74,6 +76,27 @@ def test_a_job_that_cannot_be_composed_is_named():
     assert "the one with classifier=svm:" in message and "n_estimators" in message
 
 
+def test_flags_and_overrides_come_in_any_order():
+    printed = bearinglab("run", "seed=7", "--cfg", "job", "repeats=3", "--resolve", "name=x")
+    assert {"seed: 7", "repeats: 3", "name: x"} <= set(printed.splitlines())
+
+
+def test_every_flag_that_hydra_lists_is_taken():
+    with forked("run", "--hydra-help") as process:
+        assert process.wait() == 0
+        listed = re.findall(r"^(--[\w-]+)", process.log.read_text(), re.M)
+    assert "--multirun" in listed
+    for flag in listed:
+        read_command_line("run", [flag, "job"])
+
+
+def test_an_experiment_without_its_header_is_named():
+    Path("conf/experiment").mkdir(parents=True)
+    Path("conf/experiment/mine.yaml").write_text("defaults: [{override /features: raw}]")
+    message = error_of("run", "--config-dir", "conf", "experiment=mine")
+    assert "mine.yaml must be: # @package _global_" in message
+
+
 def test_compare_without_a_sweep_says_how_to_start_one(store):
     assert "No sweep has been run here" in error_of("compare")
 
@@ -96,7 +119,7 @@ def test_compare_ranks_only_what_is_comparable(store):
 def test_the_ui_shows_the_runs_in_a_browser(store, page):
     bearinglab("run", *SMALL, "name=visible")
     port = free_port()
-    with started("bearinglab", "ui", "--port", port) as ui:
+    with forked("ui", "--port", port) as ui:
         wait_until(lambda: "http://" in ui.log.read_text(), ui)
         page.goto(re.search(r"http://127\S+", ui.log.read_text())[0])
         page.get_by_text("visible dataset").first.wait_for()
@@ -108,5 +131,5 @@ def test_the_ui_shows_the_runs_in_a_browser(store, page):
 
 def test_a_bare_mlflow_sees_the_same_runs(store):
     bearinglab("run", *SMALL, "output_dir=out")
-    listed = shell("mlflow", "runs", "list", "--experiment-id", store.experiment_id).stdout
-    assert summary("out")["run_id"] in listed
+    with forked("runs", "list", "--experiment-id", store.experiment_id, program="mlflow") as bare:
+        assert bare.wait() == 0 and summary("out")["run_id"] in bare.log.read_text()
