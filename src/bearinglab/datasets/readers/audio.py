@@ -1,7 +1,7 @@
 """WAV and FLAC files. Integer samples are read as fractions of full scale."""
 
 import os
-import re
+import struct
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,22 +12,16 @@ import soundfile
 from bearinglab.datasets.readers.rates import exact_rate
 from bearinglab.datasets.readers.source import BLOCK_ROWS, Column, Role, Source, truncated
 
-# libsndfile reads a cut WAV file without complaint; only its log tells.
-_SHORT_DATA = re.compile(r"^data : (\d+) \(should be (\d+)\)", re.M)
-_RF64_FRAMES = re.compile(r"^ +Frames +: (\d+)", re.M)
+_BYTE_ORDERS = {b"RIFF": "<", b"RF64": "<", b"RIFX": ">"}
 _UNKNOWN_SIZE = 0x7FFF0000
 """Recorders that write to a pipe put a size of about 2 or 4 GB in the header."""
 
 
 @contextmanager
 def open_file(path: Path) -> Iterator[Source]:
+    _require_whole_wav(path)
     # soundfile cannot encode a name that is not UTF-8. Windows has none, and needs text.
     with soundfile.SoundFile(path if os.name == "nt" else os.fsencode(path)) as file:
-        short, frames = _SHORT_DATA.search(file.extra_info), _RF64_FRAMES.search(file.extra_info)
-        if short and int(short[2]) < int(short[1]) < _UNKNOWN_SIZE:
-            raise truncated(path, f"it has {int(short[2]):,} of {int(short[1]):,} bytes of samples")
-        if frames and file.frames < int(frames[1]):
-            raise truncated(path, f"it has {file.frames:,} of {int(frames[1]):,} samples")
 
         def blocks(positions: Sequence[int]) -> Iterator[list[np.ndarray]]:
             file.seek(0)
@@ -47,3 +41,21 @@ def open_file(path: Path) -> Iterator[Source]:
             [Column(name, np.empty(0), file.frames, Role.VIBRATION, rate=rate) for name in names],
             blocks,
         )
+
+
+def _require_whole_wav(path: Path) -> None:
+    """libsndfile reads a cut WAV file without complaint, so compare its header with its size."""
+    with path.open("rb") as file:
+        order = _BYTE_ORDERS.get(file.read(12)[:4])
+        long_size = None
+        while order and len(header := file.read(8)) == 8:
+            kind, size = struct.unpack(f"{order}4sI", header)
+            start = file.tell()
+            if kind == b"ds64":  # RF64 keeps the sizes of the file and of its samples here.
+                _, long_size = struct.unpack("<QQ", file.read(16))
+            elif kind == b"data":
+                promised = long_size or (size if size < _UNKNOWN_SIZE else 0)
+                if (held := path.stat().st_size - start) < promised:
+                    raise truncated(path, f"it has {held:,} of {promised:,} bytes of samples")
+                return
+            file.seek(start + size + size % 2)

@@ -1,4 +1,4 @@
-"""MATLAB files up to v7, with nested structs and cells."""
+"""MATLAB files up to v7, with nested structs and cells. SciPy loads them whole."""
 
 import warnings
 from collections.abc import Iterator
@@ -6,36 +6,30 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
-from scipy.io import loadmat
-from scipy.io.matlab import matfile_version
+from scipy.io import loadmat, whosmat
 
 from bearinglab.datasets.readers.arrays import Name, Variables
 from bearinglab.datasets.readers.known_layouts import matlab_source
-from bearinglab.datasets.readers.matlab_stream import add_array, list_variables
-from bearinglab.datasets.readers.source import Source, require_size
+from bearinglab.datasets.readers.source import MAX_SAMPLES, Source, require_size, too_long
 
-LOAD_WHOLE_BYTES = 200 * 10**6
-"""Files that hold more than this are streamed."""
+MAX_BYTES = 2 * 10**9
+"""About the most that MATLAB itself saves in one variable before v7.3."""
 
 
 @contextmanager
 def open_file(path: Path) -> Iterator[Source]:
+    require_size(path, MAX_BYTES, "a MATLAB file before v7.3")
     variables = Variables(path)
-    with path.open("rb") as file:
-        is_v4 = matfile_version(file)[0] == 0
-        if is_v4:
-            require_size(path, LOAD_WHOLE_BYTES, "a MATLAB v4 file")
-        stored = [] if is_v4 else list(list_variables(path, file))
-        if sum(variable.n_bytes for variable in stored) > LOAD_WHOLE_BYTES:
-            for variable in stored:
-                add_array(variables, variable, variable.open())
-        else:
-            with warnings.catch_warnings(action="ignore"):
-                contents = loadmat(file)
-            for name, value in contents.items():
-                if not name.startswith("__"):
-                    _walk(variables, (name,), value)
-        yield matlab_source(variables)
+    with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+        # A small compressed file may hold a huge array.
+        longest = max((max(shape, default=0) for _, shape, _ in whosmat(file)), default=0)
+        if longest > MAX_SAMPLES:
+            raise too_long(path, longest)
+        contents = loadmat(file)
+    for name, value in contents.items():
+        if not name.startswith("__"):
+            _walk(variables, (name,), value)
+    yield matlab_source(variables)
 
 
 def _walk(variables: Variables, name: Name, value: object) -> None:
@@ -50,6 +44,7 @@ def _walk(variables: Variables, name: Name, value: object) -> None:
         for index, cell in enumerate(value.flat):
             _walk(variables, name if value.size == 1 else (*name, str(index)), cell)
     elif value.dtype.kind == "U":
+        variables.add(name, value)
         with suppress(ValueError):
             variables.add(name, value.astype(float))
     else:

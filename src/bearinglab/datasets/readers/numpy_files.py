@@ -23,17 +23,11 @@ def open_file(path: Path) -> Iterator[Source]:
         file = stack.enter_context(path.open("rb"))
         if file.read(2) == b"PK":
             archive = stack.enter_context(zipfile.ZipFile(file))
-            pickled = [
-                _add(
-                    variables,
-                    (Path(m.filename).stem,),
-                    partial(archive.open, m),
-                    m.file_size,
-                    stack,
-                )
-                for m in archive.infolist()
-                if m.filename.endswith(".npy")
-            ]
+            pickled = []
+            for member in archive.infolist():
+                if member.filename.endswith(".npy"):
+                    name, opener = (Path(member.filename).stem,), partial(archive.open, member)
+                    pickled.append(_add(variables, name, opener, member.file_size, stack))
         else:
             pickled = [_add(variables, (), lambda: path.open("rb"), path.stat().st_size, stack)]
         if any(pickled) and not variables.matrices:

@@ -11,7 +11,7 @@ from pyarrow.parquet import ParquetFile
 
 from bearinglab.datasets.readers.arrow_values import as_floats
 from bearinglab.datasets.readers.source import BLOCK_ROWS, HEAD_ROWS, Column, Role, Source
-from bearinglab.datasets.readers.stated import stated_rate, stated_rpm, values_in_titles
+from bearinglab.datasets.readers.stated import describe
 from bearinglab.datasets.readers.text_cells import clock_seconds
 
 
@@ -22,10 +22,9 @@ def open_file(path: Path) -> Iterator[Source]:
         schema, n_rows = file.schema_arrow, file.metadata.num_rows
         head = next(file.iter_batches(HEAD_ROWS, use_threads=False), None)
         columns = [] if head is None else list(map(_column, schema.names, head.columns))
-        stated = _stated_values(schema.metadata or {})
+        describe(columns, _metadata_lines(schema.metadata or {}))
         for column in columns:
             column.n_samples = n_rows
-            column.rate, column.shaft_rpm = stated_rate(stated), stated_rpm(stated)
 
         def blocks(positions: Sequence[int]) -> Iterator[list[np.ndarray]]:
             names = [schema.names[position] for position in positions]
@@ -45,8 +44,8 @@ def _column(name: str, head: pa.Array) -> Column:
     return Column(name, np.empty(0), None, Role.TEXT)
 
 
-def _stated_values(metadata: dict[bytes, bytes]) -> dict[str, float]:
+def _metadata_lines(metadata: dict[bytes, bytes]) -> list[str]:
     """From the schema's metadata, where pandas also keeps a frame's `attrs`."""
     items = {k.decode(errors="replace"): v.decode(errors="replace") for k, v in metadata.items()}
     items |= json.loads(items.pop("PANDAS_ATTRS", "{}"))
-    return values_in_titles(f"{key}: {value}" for key, value in items.items() if key != "pandas")
+    return [f"{key}: {value}" for key, value in items.items() if key != "pandas"]

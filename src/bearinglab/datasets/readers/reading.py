@@ -1,150 +1,206 @@
-"""Reading one channel of any supported file."""
+"""Reading any supported file as recordings."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from bearinglab.datasets.readers.choosing import candidates, choose
+from bearinglab.datasets.readers.choosing import EACH, candidates, choose, choose_tacho
 from bearinglab.datasets.readers.formats import open_source
-from bearinglab.datasets.readers.rates import Rate, settle_rate
-from bearinglab.datasets.readers.roles import TimeAxis, assign_roles
-from bearinglab.datasets.readers.source import MAX_SAMPLES, Column, Source, too_long
+from bearinglab.datasets.readers.rates import settle_rate
+from bearinglab.datasets.readers.roles import TimeAxis
+from bearinglab.datasets.readers.signals import Signal, SignalReader, best_rate
+from bearinglab.datasets.readers.source import Role
+from bearinglab.datasets.readers.speed_channels import flagged, speed_columns, with_speed
 from bearinglab.datasets.readers.timing import Timing
-from bearinglab.domain.errors import BearingLabError, require_number
+from bearinglab.datasets.readers.units import units_of
+from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.recording import Recording
-from bearinglab.support.progress import progress
-
-LONG_SAMPLES = 10_000_000
-"""Longer signals are kept as float32 and read with a progress bar."""
+from bearinglab.support.settings import Count, Positive, check
 
 
 @dataclass(frozen=True)
 class ChannelInfo:
+    """What a file says about one channel. `shaft_rpm` is a header's, not a speed channel's."""
+
     name: str
     position: int
     n_samples: int
     rate_hz: float | None = None
     shaft_rpm: float | None = None
+    units: str | None = None
 
 
 def read_recording(
-    path: Path, *, channel: str | None = None, rate_hz: float | None = None
+    path: Path,
+    *,
+    channel: str | None = None,
+    rate_hz: float | None = None,
+    tacho: str | None = None,
+    pulses_per_turn: int = 1,
 ) -> Recording:
-    """One channel of a file.
+    """One channel of a file, or several together.
 
-    `channel` is a name, a unique part of one or a position from 0, and is needed only if several
-    channels could be meant. `rate_hz` is needed only if the file gives no sampling rate.
+    Parameters
+    ----------
+    channel : a name, a unique part of one or a position from 0; several of these with commas
+        between them; or `all`. Needed only if the file has several vibration channels
+    rate_hz : needed only if the file gives no sampling rate
+    tacho : the channel with a tachometer's signal, if its name does not give it away
+    pulses_per_turn : of that signal
+
+    Examples
+    --------
+    >>> np.save("pump.npy", np.random.default_rng(0).normal(size=(4000, 3)))
+    >>> read_recording(Path("pump.npy"), channel="0,2", rate_hz=8000).samples.shape
+    (4000, 2)
+    """
+    return _together(_read(Path(path), _text(channel), rate_hz, tacho, pulses_per_turn))
+
+
+def read_recordings(
+    path: Path,
+    *,
+    channel: str | None = None,
+    rate_hz: float | None = None,
+    tacho: str | None = None,
+    pulses_per_turn: int = 1,
+) -> list[Recording]:
+    """Like `read_recording`, but no `channel`, or `each`, gives one recording per channel.
+
+    Examples
+    --------
+    >>> np.save("pump.npy", np.random.default_rng(0).normal(size=(4000, 2)))
+    >>> [each.channels for each in read_recordings(Path("pump.npy"), rate_hz=8000)]
+    [('column 0',), ('column 1',)]
+    """
+    wanted = _text(channel) or EACH
+    recordings = _read(Path(path), wanted, rate_hz, tacho, pulses_per_turn)
+    if wanted.lower() == EACH and len(recordings) > 1:
+        return [replace(recording, take=recording.name) for recording in recordings]
+    return [_together(recordings)]
+
+
+def list_channels(path: Path) -> list[ChannelInfo]:
+    """The channels that could be vibration, in the file's order.
+
+    Examples
+    --------
+    >>> np.savez("pump.npz", DE=np.random.default_rng(0).normal(size=4000), fs=8000)
+    >>> [(each.name, each.rate_hz) for each in list_channels(Path("pump.npz"))]
+    [('DE', 8000.0)]
     """
     path = Path(path)
-    if rate_hz is not None:
-        require_number(f"The sampling rate of {path}", rate_hz)
+    channels = []
     with open_source(path) as source:
-        axes = assign_roles(source.columns)
-        position = choose(path, source.columns, channel)
-        column, axis = source.columns[position], _axis_of(position, source.columns, axes)
-        timing = Timing(axis) if axis else None
-        if timing is None:
-            settle_rate(path, column.rate, rate_hz)  # Fail before a long read.
-        samples = _gather(_stream(path, source, position, axis, timing))
+        reader = SignalReader(path, source)
+        scanned: dict[tuple[TimeAxis | None, int | None], tuple[int, Timing | None]] = {}
+        for position in candidates(path, reader.columns):
+            column = reader.columns[position]
+            key = (reader.axis_of(position), column.n_samples)
+            if key not in scanned:
+                scanned[key] = reader.scan(position)
+            n_samples, timing = scanned[key]
+            rate = best_rate(column, timing)
+            rate_hz, units = rate.hz if rate else None, units_of(column.unit)
+            channels.append(
+                ChannelInfo(column.name, position, n_samples, rate_hz, column.shaft_rpm, units)
+            )
+    return channels
+
+
+def _text(option: object) -> str:
+    return "" if option is None else str(option).strip()
+
+
+def _read(
+    path: Path, channel: str, rate_hz: float | None, tacho: str | None, pulses_per_turn: int
+) -> list[Recording]:
+    """One recording per chosen channel."""
+    if rate_hz is not None:
+        check(f"The sampling rate of {path}", rate_hz, Positive)
+    if pulses_per_turn != 1:
+        check("--pulses-per-turn", pulses_per_turn, Count)
+    with open_source(path) as source:
+        reader = SignalReader(path, source)
+        columns = reader.columns
+        named = [choose_tacho(path, columns, _text(tacho))] if _text(tacho) else []
+        for position in named:
+            columns[position].role = Role.TACHO
+        positions = choose(path, columns, channel)
+        for position in positions:
+            if reader.axis_of(position) is None:
+                settle_rate(path, columns[position].rate, rate_hz)  # Fail before a long read.
+        speeds = {p: named or speed_columns(columns, columns[p]) for p in positions}
+        sole_speeds = [found[0] for found in speeds.values() if len(found) == 1]
+        try:
+            signals = reader.read([*positions, *sole_speeds])
+        except BearingLabError:
+            if named or not sole_speeds:
+                raise
+            # A speed column that nobody asked for must not cost the vibration.
+            signals = reader.read(positions)
+
+    recordings = []
+    for position in positions:
+        recording, found = _recording(path, signals[position], rate_hz), speeds[position]
+        if len(found) == 1 and found[0] in signals:
+            recording = with_speed(recording, signals[found[0]], pulses_per_turn)
+        elif found:
+            names = " or ".join(columns[p].name for p in found)
+            recording = flagged(recording, f"has no speed from {names}: name one with --tacho")
+        recordings.append(recording)
+    return recordings
+
+
+def _recording(path: Path, signal: Signal, rate_hz: float | None) -> Recording:
+    column, timing = signal.column, signal.timing
     return Recording(
         name=str(path),
-        samples=samples,
-        rate_hz=settle_rate(path, _best_rate(column, timing), rate_hz),
+        samples=signal.samples,
+        rate_hz=settle_rate(path, signal.rate, rate_hz),
+        channels=(column.name,),
+        units=units_of(column.unit),
+        machine=column.machine,
+        point=column.point,
+        time=column.time or (timing.start if timing else None),
         shaft_rpm=column.shaft_rpm,
         tags={"channel": column.name},
         flags=timing.flags() if timing else (),
     )
 
 
-def list_channels(path: Path) -> list[ChannelInfo]:
-    """The channels that could be vibration, in the file's order."""
-    path = Path(path)
-    channels = []
-    with open_source(path) as source:
-        axes = assign_roles(source.columns)
-        scanned: dict[tuple[TimeAxis | None, int | None], tuple[int, Timing | None]] = {}
-        for position in candidates(path, source.columns):
-            column, axis = source.columns[position], _axis_of(position, source.columns, axes)
-            key = (axis, column.n_samples)
-            if axis is None and column.n_samples is not None:
-                scanned[key] = (column.n_samples, None)
-            elif key not in scanned:
-                timing = Timing(axis) if axis else None
-                scanned[key] = (
-                    sum(map(len, _stream(path, source, position, axis, timing))),
-                    timing,
-                )
-            n_samples, timing = scanned[key]
-            rate = _best_rate(column, timing)
-            rate_hz = rate.hz if rate else None
-            channels.append(
-                ChannelInfo(column.name, position, n_samples, rate_hz, column.shaft_rpm)
+def _together(recordings: Sequence[Recording]) -> Recording:
+    first = recordings[0]
+    if len(recordings) == 1:
+        return first
+    for other in recordings[1:]:
+        if difference := _difference(first, other):
+            raise BearingLabError(
+                f"In {first.name}, {first.channels[0]} and {other.channels[0]} cannot be read "
+                f"together: {difference}. Use --channel each, or list those that belong together."
             )
-    return channels
+    names = tuple(each.channels[0] for each in recordings)
+    return replace(
+        first,
+        samples=np.column_stack([each.samples for each in recordings]),
+        channels=names,
+        units=first.units if all(each.units == first.units for each in recordings) else None,
+        point=first.point if all(each.point == first.point for each in recordings) else None,
+        tags={"channel": ",".join(names)},
+        flags=tuple(dict.fromkeys(flag for each in recordings for flag in each.flags)),
+    )
 
 
-def _axis_of(position: int, columns: list[Column], axes: list[TimeAxis]) -> TimeAxis | None:
-    """The finest clock of the same length; of equals, the nearest one before the channel."""
-
-    def rank(axis: TimeAxis) -> tuple[bool, bool, bool, int]:
-        last = axis.positions[-1]
-        coarse = 2 * np.count_nonzero(np.diff(columns[last].head)) < columns[last].head.size
-        return bool(coarse), not axis.in_seconds, last > position, abs(position - last)
-
-    n_samples = columns[position].n_samples
-    fitting = [axis for axis in axes if columns[axis.positions[0]].n_samples == n_samples]
-    return min(fitting, key=rank, default=None)
-
-
-def _best_rate(column: Column, timing: Timing | None) -> Rate | None:
-    """A rate in a header is sharper than time stamps, but counts only if they bear it out."""
-    stated, measured = column.rate, timing.rate() if timing else None
-    if stated is None or measured is None:
-        return stated or measured
-    if not stated.exact:
-        return measured if measured.hz else stated
-    if measured.hz is None or measured.allows(stated.hz or 0):
-        return stated
-    evidence = f"{stated.evidence}, but {measured.evidence}"
-    return Rate(None, stated.allowed + measured.allowed, evidence)
-
-
-def _stream(
-    path: Path, source: Source, position: int, axis: TimeAxis | None, timing: Timing | None
-) -> Iterator[np.ndarray]:
-    known = source.columns[position].n_samples
-    expected = known or source.estimated_rows or 0
-    if expected > MAX_SAMPLES * (1 if known else 1.1):
-        raise too_long(path, expected)
-    bar = progress(path.name, "samples", total=expected) if expected > LONG_SAMPLES else None
-    count = 0
-    try:
-        for samples, *stamps in source.blocks([position, *(axis.positions if axis else ())]):
-            count += len(samples)
-            if count > MAX_SAMPLES:
-                raise too_long(path, max(count, expected))
-            if timing and len(stamps[0]):
-                timing.add(stamps)
-            if bar is not None:
-                bar.update(len(samples))
-            yield samples
-        if timing and timing.runs_backwards:
-            raise BearingLabError(f"The time in {path} runs backwards. Sort its rows oldest first.")
-        if not count:
-            raise BearingLabError(f"{path} holds no samples. Record or export it again.")
-    finally:
-        if bar is not None:
-            bar.close()
-
-
-def _gather(blocks: Iterator[np.ndarray]) -> np.ndarray:
-    # A bytearray grows in place, where joining a list of blocks would hold the signal twice.
-    data = bytearray()
-    dtype: type[np.floating] = np.float64
-    for block in blocks:
-        if dtype == np.float64 and len(data) // 8 + len(block) > LONG_SAMPLES:
-            data, dtype = bytearray(np.frombuffer(data).astype(np.float32).data), np.float32
-        data += np.ascontiguousarray(block, dtype).data
-    return np.frombuffer(data, dtype)
+def _difference(one: Recording, other: Recording) -> str | None:
+    """Why two channels are not one measurement, if they are not."""
+    if one.rate_hz != other.rate_hz:
+        return f"they are sampled at {one.rate_hz:g} and {other.rate_hz:g} Hz"
+    if len(one.samples) != len(other.samples):
+        return f"they have {len(one.samples):,} and {len(other.samples):,} samples"
+    if one.time and other.time and abs(one.time - other.time).total_seconds() > one.seconds:
+        return f"they start at {one.time} and {other.time}"
+    if one.shaft_rpm and other.shaft_rpm and one.shaft_rpm != other.shaft_rpm:
+        return f"they were taken at {one.shaft_rpm:g} and {other.shaft_rpm:g} rpm"
+    return None

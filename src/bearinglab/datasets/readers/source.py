@@ -1,5 +1,6 @@
 """What every format's reader hands back: columns of numbers that can be read in blocks."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -46,6 +47,10 @@ class Column:
     """As a header states it. A SPEED or TACHO column is read with the samples."""
     time: datetime | None = None
     """When the first sample was taken."""
+    machine: str | None = None
+    point: str | None = None
+    own_rate: bool = False
+    """If true, `rate` holds whatever the file's time columns say: they time another channel."""
 
 
 @dataclass
@@ -56,6 +61,11 @@ class Source:
     blocks: Callable[[Sequence[int]], Iterator[Sequence[np.ndarray]]]
     """Given positions, yields the next stretch of each of those columns."""
     estimated_rows: int | None = None
+
+
+def is_frequency(label: str) -> bool:
+    """Whether a header's unit or name for the x axis makes the values a spectrum."""
+    return bool(re.search(r"\b(k?hz|hertz|cpm|orders?|freq\w*)\b", label.lower()))
 
 
 def too_long(path: Path, n_samples: int) -> BearingLabError:

@@ -12,11 +12,13 @@ import pyuff
 
 from bearinglab.datasets.readers.arrays import sliced, source_of
 from bearinglab.datasets.readers.rates import rate_from_step
+from bearinglab.datasets.readers.roles import seconds_in
 from bearinglab.datasets.readers.source import (
     HEAD_ROWS,
     Column,
     Role,
     Source,
+    is_frequency,
     require_size,
     truncated,
 )
@@ -24,7 +26,7 @@ from bearinglab.domain.errors import BearingLabError
 
 MAX_BYTES = 100 * 10**6
 _GENERAL, _TIME_RESPONSE = 0, 1
-_UNKNOWN_AXIS, _TIME_AXIS = 0, 17
+_UNKNOWN_AXIS, _TIME_AXIS, _RPM_AXIS = 0, 17, 19
 
 
 @contextmanager
@@ -40,13 +42,15 @@ def open_file(path: Path) -> Iterator[Source]:
         if len(samples) < function["num_pts"]:
             raise truncated(path, f"it has {len(samples):,} of {function['num_pts']:,} samples")
         samples = samples[: function["num_pts"]]  # Some writers pad the last line with zeros.
-        column = Column(_name(function), samples[:HEAD_ROWS], len(samples), Role.VIBRATION)
+        column = Column(_name(function), samples[:HEAD_ROWS], len(samples), _role(function))
+        column.unit = function["ordinate_axis_units_lab"]
+        seconds = seconds_in(function["abscissa_axis_units_lab"]) or 1.0
         if not function["abscissa_spacing"]:
-            times = np.asarray(function["x"])[: len(samples)]
+            times = seconds * np.asarray(function["x"])[: len(samples)]
             columns.append(Column("time", times[:HEAD_ROWS], len(times), Role.TIME, unit="s"))
             series.append(times)
         elif function["abscissa_inc"] > 0:
-            column.rate = rate_from_step(f"{function['abscissa_inc']:.5e}")
+            column.rate = rate_from_step(f"{seconds * function['abscissa_inc']:.5e}")
         columns.append(column)
         series.append(samples)
     if not columns:
@@ -60,8 +64,13 @@ def _is_time_response(function: dict[str, Any]) -> bool:
     return (
         function["func_type"] in (_GENERAL, _TIME_RESPONSE)
         and function["abscissa_spec_data_type"] in (_UNKNOWN_AXIS, _TIME_AXIS)
+        and not is_frequency(function["abscissa_axis_units_lab"])
         and np.isrealobj(function["data"])
     )
+
+
+def _role(function: dict[str, Any]) -> Role:
+    return Role.SPEED if function["ordinate_spec_data_type"] == _RPM_AXIS else Role.VIBRATION
 
 
 def _name(function: dict[str, Any]) -> str:
