@@ -2,25 +2,21 @@
 
 import csv
 import io
-import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any
 from zipfile import ZipFile
 
-import charset_normalizer
-
 from bearinglab.datasets.manifest_columns import column_of
-from bearinglab.datasets.manifest_values import number_text
+from bearinglab.datasets.manifest_workbook import visible_sheets
+from bearinglab.datasets.readers.decoding import encoding_of
 from bearinglab.domain.errors import BearingLabError
 
 MOST_BYTES = 32 * 2**20
 MOST_ROWS = 200_000
 MOST_COLUMNS = 100
 HEADER_WITHIN = 50
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 @dataclass(frozen=True)
@@ -52,11 +48,8 @@ def _require_small(path: Path, n_bytes: int) -> None:
 
 
 def _from_text(path: Path) -> Sheet | None:
-    # Given no text to judge, it prefers valid UTF-8. Judging, it takes a lone "€" for cp1252.
-    decoded = charset_normalizer.from_path(
-        path, cp_isolation=ENCODINGS, steps=1, chunk_size=1, threshold=10
-    ).best()
-    lines = io.StringIO(str(decoded or ""), newline=None).readlines()
+    data = path.read_bytes()
+    lines = io.StringIO(data.decode(encoding_of(data), errors="replace"), newline=None).readlines()
 
     def n_columns(delimiter: str) -> int:
         tops = (line[:10_000] for line in lines[:HEADER_WITHIN])
@@ -78,18 +71,15 @@ def _from_text(path: Path) -> Sheet | None:
 
 
 def _from_workbook(path: Path) -> Sheet | None:
-    import openpyxl
-
     try:
-        with ZipFile(path) as archive, warnings.catch_warnings(action="ignore"):
+        with ZipFile(path) as archive:
             _require_small(path, sum(member.file_size for member in archive.infolist()))
-            book = openpyxl.load_workbook(path, data_only=True)
+        cells = visible_sheets(path, MOST_ROWS + 1, MOST_COLUMNS)
     except (BearingLabError, PermissionError):
         raise
     except Exception as error:  # openpyxl passes on whatever its zip and XML parsers raise
         raise BearingLabError(f"Cannot read {path}: {error}. Save it again as xlsx.") from error
-    visible = (each for each in book.worksheets if each.sheet_state == "visible")
-    sheets = {each.title: found for each in visible if (found := _from_rows(_cells(each)))}
+    sheets = {title: found for title, rows in cells.items() if (found := _from_rows(rows))}
     most = max((_header_score(sheet.header) for sheet in sheets.values()), default=0)
     titles = [title for title, sheet in sheets.items() if _header_score(sheet.header) == most]
     if len(titles) > 1:
@@ -98,25 +88,6 @@ def _from_workbook(path: Path) -> Sheet | None:
             "all but one."
         )
     return sheets[titles[0]] if titles else None
-
-
-def _cells(worksheet: Any) -> Iterator[list[str]]:
-    """A cell that is merged downwards counts for each of its rows."""
-    last_row = min(worksheet.max_row, MOST_ROWS + 1)
-    merged = {
-        (row, area.min_col): worksheet.cell(area.min_row, area.min_col).value
-        for area in worksheet.merged_cells.ranges
-        for row in range(area.min_row, min(area.max_row, last_row) + 1)
-    }
-    width = min(worksheet.max_column, MOST_COLUMNS)
-    for row in worksheet.iter_rows(max_row=last_row, max_col=width):
-        yield [_cell_text(merged.get((cell.row, cell.column), cell.value)) for cell in row]
-
-
-def _cell_text(value: object) -> str:
-    if isinstance(value, float):
-        return number_text(value)
-    return "" if value is None else str(value)
 
 
 def _from_rows(rows: Iterable[list[str]]) -> Sheet | None:
