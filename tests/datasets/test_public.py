@@ -1,6 +1,8 @@
+import shutil
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 from helpers import bearinglab, built, error_of, summary
 
@@ -103,6 +105,36 @@ def test_choosing_signals(root):
 def test_wrong_settings(root, settings, expected):
     with pytest.raises(BearingLabError, match=expected):
         list(BearingDatasets(**{"name": "rig", "root": root} | settings).recordings())
+
+
+def altered(root, change):
+    shutil.copytree(f"{root}/rig", "built/rig")
+    table = "built/rig/metadata.parquet"
+    change(pd.read_parquet(table)).to_parquet(table)
+    return BearingDatasets("rig", "built")
+
+
+@pytest.mark.parametrize("ratio", [0.5, 2.73])
+def test_orders_in_turns_of_another_shaft_are_converted(root, ratio):
+    def scaled(table):
+        return table.assign(**{name: ratio * table[name] for name in vars(SKF_6205)}, unit="m/s^2")
+
+    recording = next(altered(root, scaled).recordings())
+    assert vars(recording.orders) == pytest.approx(vars(SKF_6205), 1e-3)
+    assert recording.shaft_rpm == pytest.approx(1800 * ratio)
+    assert (recording.units, recording.machine, recording.point) == ("m/s2", "rig", "test_bearing")
+
+
+def test_impossible_orders_are_flagged(root):
+    recording = next(altered(root, lambda table: table.assign(bsf=4.7135)).recordings())
+    assert recording.orders is None
+    assert "twice the ball spin" in recording.flags[0]
+
+
+def test_a_build_that_does_not_place_its_sensors_names_the_remedy(root):
+    dataset = altered(root, lambda table: table.drop(columns="sensor_at_fault"))
+    with pytest.raises(BearingLabError, match="bearing-datasets build rig --force"):
+        next(dataset.recordings())
 
 
 def test_an_experiment(root, store):

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from bearinglab.domain.bearing import FAULTS, HEALTHY, FaultOrders
+from bearinglab.datasets.readers.units import units_of
+from bearinglab.domain.bearing import FAULTS, HEALTHY, ORDER_NAMES, FaultOrders
 from bearinglab.domain.errors import BearingLabError, install_command, require_choice
 from bearinglab.domain.recording import Recording
 
@@ -15,7 +16,9 @@ if TYPE_CHECKING:
 
 OUR_NAMES = {"normal": HEALTHY, "rolling_element": "ball"}
 QUANTITIES = ("acceleration", "velocity", "displacement", "sound_pressure")
-NOT_STATED = ("unknown", "none", "")
+NOT_STATED = ("unknown", "none", "", "nan", "None")
+SAME_SHAFT = 0.05
+"""Rounded orders add up to the number of balls within this share."""
 
 
 @dataclass
@@ -35,6 +38,11 @@ class BearingDatasets:
     def recordings(self) -> Iterator[Recording]:
         given = None if self.bearing_type is None else FaultOrders.parse(str(self.bearing_type))
         for row in self._rows:
+            orders, shaft_ratio, flags = _orders(row)
+            rpm = _steady_rpm(row) or self.rpm
+            tags = {"sensor": str(row["channel"])}
+            if shaft_ratio != 1:
+                tags["shaft_ratio"] = f"{shaft_ratio:.4g}"
             yield Recording(
                 name=row["signal_id"],
                 samples=self._built.signal(row["signal_id"]),
@@ -43,10 +51,15 @@ class BearingDatasets:
                 # A run to failure wears out one set of bearings.
                 bearing=_stated(row, "bearing_id") or _stated(row, "run_id"),
                 take=str(row["recording_id"]),
-                shaft_rpm=_steady_rpm(row) or self.rpm,
-                orders=_orders(row) or given or _catalogued(row),
+                channels=(str(row["channel"]),),
+                units=units_of(_stated(row, "unit") or ""),
+                machine=str(row["dataset"]),
+                point=_stated(row, "sensor_location"),
+                shaft_rpm=rpm and rpm * shaft_ratio,
+                orders=orders or given or _catalogued(row),
                 load=_load(row),
-                tags={"sensor": str(row["channel"])},
+                tags=tags,
+                flags=flags,
             )
 
     def __length_hint__(self) -> int:
@@ -91,6 +104,12 @@ class BearingDatasets:
                 require_choice("dataset.faults", fault, sorted({HEALTHY, *FAULTS, *whole.label}))
             table = table[table["label"].isin(_listed(self.faults))]
         if not self.far_sensors:
+            if "sensor_at_fault" not in table:
+                raise BearingLabError(
+                    f"{self.name} was built by an older bearing-datasets, which does not say "
+                    f"where the sensors are. Run `bearing-datasets build {self.name} --force`, "
+                    "or set dataset.far_sensors=true to take them all."
+                )
             table = _at_the_fault(table)
         excluded = set(map(str, _listed(self.exclude)))
         if unknown := excluded - {*whole["signal_id"], *whole["recording_id"]}:
@@ -152,11 +171,23 @@ def _steady_rpm(row: Mapping[str, Any]) -> float | None:
     return abs(float(row["speed_rpm"])) if steady and _stated(row, "speed_rpm") else None
 
 
-def _orders(row: Mapping[str, Any]) -> FaultOrders | None:
-    """The package gives orders, not Hz, and the plain ball spin, as FaultOrders takes them."""
-    with suppress(KeyError, ValueError):
-        return FaultOrders(*(float(row[name]) for name in ("bpfi", "bpfo", "bsf", "ftf")))
-    return None
+def _orders(row: Mapping[str, Any]) -> tuple[FaultOrders | None, float, tuple[str, ...]]:
+    """The orders, the turns of the bearing's shaft per stated turn, and flags.
+
+    Some datasets count orders in turns of another shaft. BPFO / FTF is the number of balls on
+    any shaft, but BPFI + BPFO only on the bearing's own.
+    """
+    if not all(_stated(row, name) for name in ORDER_NAMES):
+        return None, 1.0, ()
+    try:
+        bpfi, bpfo, bsf, ftf = (float(row[name]) for name in ORDER_NAMES)
+        ratio = (bpfi + bpfo) / round(bpfo / ftf)
+        outer_ring_turns = abs(ftf * (bpfi + bpfo) / bpfi - 1) < SAME_SHAFT / 5
+        if abs(ratio - 1) < SAME_SHAFT or outer_ring_turns:
+            ratio = 1.0
+        return FaultOrders(bpfi / ratio, bpfo / ratio, bsf / ratio, ftf / ratio), ratio, ()
+    except (BearingLabError, ValueError, ArithmeticError) as error:
+        return None, 1.0, (f"has fault orders in its dataset that were not used ({error})",)
 
 
 def _catalogued(row: Mapping[str, Any]) -> FaultOrders | None:
