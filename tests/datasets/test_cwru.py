@@ -9,14 +9,16 @@ from pathlib import Path
 import numpy as np
 import pytest
 from helpers import bearinglab, error_of, free_port
+from scipy.io import savemat
 
 from bearinglab.datasets import cwru_files, cwru_pinned
-from bearinglab.datasets.cwru import Cwru, find_variable
+from bearinglab.datasets.cwru import Cwru
 from bearinglab.datasets.cwru_catalogue import catalogue
 from bearinglab.datasets.cwru_files import locate
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.features.windowing import Windowing
-from bearinglab.ingest.survey import Survey, flagged
+from bearinglab.ingest.reading import flagged
+from bearinglab.ingest.survey import Survey
 
 CONTENT = b"stands in for a record" * 100
 RECORD = dataclasses.replace(catalogue()[4], sha256=hashlib.sha256(CONTENT).hexdigest())
@@ -105,9 +107,12 @@ def test_a_selection_without_a_requested_class_is_refused():
         numbers(diameters_mil=[28])
 
 
-def test_variables_of_a_neighbouring_record_are_ignored():
-    variables = {"X098_DE_time": np.zeros((3, 1)), "X099_DE_time": np.ones((3, 1))}
-    assert find_variable(variables, 99, "_DE_time").tolist() == [1, 1, 1]
+def test_variables_of_a_neighbouring_record_are_ignored(monkeypatch):
+    own, other = np.random.default_rng(0).standard_normal((2, 100, 1))
+    savemat("99.mat", {"X098_DE_time": other, "X099_DE_time": own})
+    monkeypatch.setattr("bearinglab.datasets.cwru.locate", lambda r: {r[0]: Path("99.mat")})
+    (recording,) = Cwru(faults=["healthy"], loads_hp=[2]).recordings()
+    np.testing.assert_array_equal(recording.samples, own.ravel())
 
 
 def test_a_download_is_cached(mirror):

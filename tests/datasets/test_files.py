@@ -34,7 +34,7 @@ def test_subfolders_are_classes_and_our_own_files_are_skipped():
     assert all(entry.path.is_absolute() for entry in entries)
 
 
-def test_settings_fill_in_only_what_is_open():
+def test_a_row_wins_over_the_settings_and_those_over_the_file():
     Path("data").mkdir()
     for name in "ab":
         savemat(f"data/{name}.mat", {"vibration": hum(0), "rpm": 1500.0})
@@ -44,9 +44,12 @@ def test_settings_fill_in_only_what_is_open():
     recordings = list(built("dataset", "files", *(f"dataset.{s}" for s in settings)).recordings())
     assert [(r.rate_hz, r.shaft_rpm) for r in recordings] == [
         (9000, 1200),
-        (8000, 1500),
+        (8000, 1800),
         (8000, 1800),
     ]
+    flags = [" ".join(r.flags) for r in recordings]
+    assert "options give 1800 rpm" in flags[0] and "options give 8000 Hz" in flags[0]
+    assert "the file states 1500 rpm" in flags[1] and "rpm" not in flags[2]
     assert all(r.orders == SKF_6205 for r in recordings)
 
 

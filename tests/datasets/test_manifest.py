@@ -94,7 +94,7 @@ def test_every_problem_is_reported_at_once_by_row():
         ("file,rpm\nb.wav,1797,5\n", "more cells than the header"),
         ('file,note\nb.wav,"loud\nsüd/a.wav,\n', "stray quotation mark"),
         ("file,class,fault\nb.wav,a,b\n", "'class' and 'fault' mean the same"),
-        ("file,lable\nb.wav,a\n", "'lable' is nearly label"),
+        ("file,lable\nb.wav,a\n", "Did you mean 'label'"),
         ("file,speed (rad/s)\nb.wav,157\n", "unknown unit"),
         ("file,bearing\nb.wav,6205-1\n", "Rename it bearing_type or bearing_id"),
         ("file,bearing\nb.wav,6308\n", "Rename it bearing_type or bearing_id"),

@@ -7,11 +7,12 @@ from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 
-from bearinglab.cli.signal_options import add_signal_options, signal_settings
+from bearinglab.cli.signal_options import add_signal_options, signal_options
 from bearinglab.domain.diagnosis import THRESHOLD, is_verdict_table
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.support.outputs import reserved_file
 from bearinglab.support.progress import working
+from bearinglab.support.settings import ShareOrZero, check
 
 ERRORS_SHOWN = 3
 IF_FILES_DIFFER = "If files need different options, draft a table with `bearinglab manifest`."
@@ -19,12 +20,14 @@ IF_FILES_DIFFER = "If files need different options, draft a table with `bearingl
 
 def diagnose(arguments: list[str]) -> None:
     options = _parser().parse_intermixed_args(arguments)
-    settings = signal_settings(options)
+    signal = signal_options(options)
+    check("--threshold", options.threshold, ShareOrZero)
     if options.report and options.report.suffix.lower() not in (".html", ".htm"):
         raise BearingLabError(
             f"--report would write a page to {options.report}. Give a name in .html."
         )
     from bearinglab.diagnosis import api, results
+    from bearinglab.ingest.listing import find_entries
 
     with ExitStack() as stack:
         # In `diagnose --csv *.csv`, the shell makes the first recording the place for the results.
@@ -34,16 +37,19 @@ def diagnose(arguments: list[str]) -> None:
             from bearinglab.reports.pages import is_page
 
             page = stack.enter_context(reserved_file(options.report, "--report", is_page))
-        entries = api.find_entries(options.paths, **settings)
+        listing = find_entries(options.paths, signal)
         with working("Judging"):
             model = api.open_model(options.model) if options.model else None
-            found = api.diagnose_entries(entries, model, options.threshold)
+            judged = api.diagnose_entries(listing.entries, model, options.threshold)
+        entries, found = [entry for entry, _ in judged], [result for _, result in judged]
 
         healthy = model.healthy if model else ()
         if options.json:
             print(json.dumps([asdict(each) for each in found], indent=2))
         elif any(each.verdict for each in found):
             print(results.as_text(found, healthy))
+        for notice in listing.notices():
+            print(notice, file=sys.stderr)
         if options.csv:
             with csv.writing() as scratch:
                 results.save_csv(found, scratch / options.csv.name)

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bearinglab.cli.label_options import SIGNAL_OPTIONS, as_flags, fill_in, worth_keeping
-from bearinglab.cli.signal_options import add_signal_options, signal_settings
+from bearinglab.cli.signal_options import add_signal_options, signal_options
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.support.progress import working
 
@@ -58,7 +58,7 @@ def _label(options: argparse.Namespace, started: Callable[[], None]) -> None:
         settings = LabelSettings(options.overrides, options.config_dir)
     except BearingLabError as error:
         raise BearingLabError("\n".join([str(error), *notices])) from error
-    files = Files(options.source, **signal_settings(options))
+    files = Files.with_options(options.source, signal_options(options))
     entries = [replace(e, label=None) if options.ignore_labels else e for e in files.entries()]
     require_own_folder(folder, files.manifest)
     with ExitStack() as stack:
@@ -70,7 +70,7 @@ def _label(options: argparse.Namespace, started: Callable[[], None]) -> None:
         session = Session(collection, method, ledger, classes)
         require_healthy("--healthy", options.healthy, session.classes)
         remember(folder, worth_keeping(options))
-        notices += files.unlisted_notices()
+        notices += files.notices()
         notices += _notices(session, from_folders=files.manifest is None)
         flags = _diagnose_flags(options, collection)
         if listener is None:
@@ -176,7 +176,7 @@ def _warn(notices: list[str]) -> None:
 def _diagnose_flags(options: argparse.Namespace, collection: "Collection") -> list[str]:
     from bearinglab.features.envelope import OrderExtractor
 
-    values = {name: getattr(options, name) for name in SIGNAL_OPTIONS}
+    values = {name: getattr(options, name) for name in SIGNAL_OPTIONS if name != "pattern"}
     if isinstance(collection.extractor, OrderExtractor):
         values["rpm"] = options.rpm or "N"
         values["bearing"] = options.bearing or (None if options.orders else "TYPE")

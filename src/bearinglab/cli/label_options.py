@@ -6,7 +6,18 @@ from typing import Any
 
 from bearinglab.domain.errors import BearingLabError
 
-SIGNAL_OPTIONS = ("rate", "rpm", "bearing", "orders", "channel")
+SIGNAL_OPTIONS = (
+    "rate",
+    "rpm",
+    "bearing",
+    "orders",
+    "channel",
+    "units",
+    "sensitivity",
+    "pattern",
+    "tacho",
+    "pulses_per_turn",
+)
 FLAGS = (*SIGNAL_OPTIONS, "ignore_labels", "healthy")
 SHAPING_THE_RESULT = ("features", "classifier", "strategy", "window", "seed")
 # A work folder may come from someone else, so nothing in it may name code to run: no _target_,
@@ -44,9 +55,11 @@ def fill_in(options: argparse.Namespace, earlier: dict[str, Any]) -> list[str]:
 def as_flags(values: dict[str, Any]) -> list[str]:
     flags = []
     for name, value in values.items():
-        if value is not None:
-            text = f"{value:.10g}" if isinstance(value, float) else str(value)
-            flags += [f"--{name.replace('_', '-')}", *[text] * (value is not True)]
+        flag = f"--{name.replace('_', '-')}"
+        if value is True:
+            flags.append(flag)
+        elif value is not None:
+            flags += [flag, f"{value:.10g}" if isinstance(value, float) else str(value)]
     return flags
 
 

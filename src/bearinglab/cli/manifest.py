@@ -2,7 +2,7 @@
 
 import argparse
 
-from bearinglab.cli.signal_options import add_signal_options, signal_settings
+from bearinglab.cli.signal_options import add_signal_options, signal_options
 from bearinglab.domain.errors import BearingLabError
 
 
@@ -16,11 +16,11 @@ def manifest(arguments: list[str]) -> None:
     parser.add_argument("--output", metavar="FILE.csv", help="draft a new manifest there instead")
     add_signal_options(parser)
     options = parser.parse_args(arguments)
-    settings = signal_settings(options)
+    signal = signal_options(options)
     from bearinglab.datasets.files import Files
-    from bearinglab.ingest.manifest_draft import check_manifest, draft_manifest
+    from bearinglab.labelling.manifest_draft import check_manifest, draft_manifest
 
-    files = Files(options.folder, **settings)
+    files = Files.with_options(options.folder, signal)
     if options.output or not files.manifest:
         print(draft_manifest(files, options.output))
         return

@@ -1,17 +1,21 @@
 """The flags that say what a recording's file does not."""
 
 import argparse
-from typing import Any
+from typing import TYPE_CHECKING
 
-from bearinglab.domain.bearing import FaultOrders
-from bearinglab.domain.errors import require_number
+from bearinglab.support.settings import Positive, check
+
+if TYPE_CHECKING:
+    from bearinglab.datasets.signal_options import SignalOptions
 
 
 def add_signal_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--rate", type=float, metavar="HZ", help="sampling rate, unless the file has it"
     )
-    parser.add_argument("--rpm", type=float, metavar="N", help="shaft speed")
+    parser.add_argument(
+        "--rpm", type=float, metavar="N", help="shaft speed; wins over the file's own"
+    )
     bearing = parser.add_mutually_exclusive_group()
     bearing.add_argument("--bearing", metavar="TYPE", help="a catalogued bearing, such as 6205")
     bearing.add_argument(
@@ -19,20 +23,35 @@ def add_signal_options(parser: argparse.ArgumentParser) -> None:
         help="bpfi=…,bpfo=…,bsf=…,ftf=… per shaft turn, or balls=…,ball=…,pitch=…,angle=…",
     )
     parser.add_argument(
-        "--channel", metavar="NAME_OR_INDEX", help="a name, a part of one, or a position from 0"
+        "--channel",
+        metavar="NAME_OR_INDEX",
+        help="a name, a part of one, a position from 0, all (together) or each",
+    )
+    parser.add_argument("--units", help="of the samples as stored, such as g, m/s2, mm/s or V")
+    parser.add_argument("--sensitivity", help="such as 100mV/g, for samples in V, mV or counts")
+    parser.add_argument("--pattern", help="what file names mean, such as '{machine}_{rpm}_{time}'")
+    parser.add_argument(
+        "--tacho", metavar="CHANNEL", help="the channel with tachometer pulses or the speed"
+    )
+    parser.add_argument(
+        "--pulses-per-turn", type=float, metavar="N", help="of the tachometer; default: 1"
     )
 
 
-def signal_settings(options: argparse.Namespace) -> dict[str, Any]:
-    """Keyword arguments for `Files`, checked before any file is read."""
-    for flag in ("rate", "rpm"):
-        if (value := getattr(options, flag)) is not None:
-            require_number(f"--{flag}", value)
-    if bearing_type := options.bearing or options.orders:
-        FaultOrders.parse(bearing_type)
-    return {
-        "rate_hz": options.rate,
-        "rpm": options.rpm,
-        "bearing_type": bearing_type,
-        "channel": options.channel,
-    }
+def signal_options(options: argparse.Namespace) -> "SignalOptions":
+    """The parsed flags as one object, checked before any file is read."""
+    from bearinglab.datasets.signal_options import SignalOptions
+
+    for name in ("rate", "rpm", "pulses_per_turn"):
+        check(f"--{name.replace('_', '-')}", getattr(options, name), Positive | None)
+    return SignalOptions(
+        rate_hz=options.rate,
+        rpm=options.rpm,
+        bearing_type=options.bearing or options.orders,
+        channel=options.channel,
+        units=options.units,
+        sensitivity=options.sensitivity,
+        pattern=options.pattern,
+        tacho=options.tacho,
+        pulses_per_turn=options.pulses_per_turn,
+    )

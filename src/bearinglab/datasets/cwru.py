@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
-
-import numpy as np
+from pathlib import Path
 
 from bearinglab.datasets.cwru_catalogue import CwruRecord, catalogue
 from bearinglab.datasets.cwru_files import locate
+from bearinglab.datasets.readers import read_recording
 from bearinglab.domain.bearing import FAULTS, HEALTHY, SKF_6203, SKF_6205
 from bearinglab.domain.errors import BearingLabError, require_choice
 from bearinglab.domain.recording import Recording
@@ -15,6 +14,7 @@ from bearinglab.domain.recording import Recording
 ORDERS = {"drive": SKF_6205, "fan": SKF_6203}
 SENSOR_AT = {"drive": "DE", "fan": "FE"}
 END_OF = {sensor: end for end, sensor in SENSOR_AT.items()}
+SAME_LOAD = 0.015  # a stated speed further than this from the nominal one is another record's
 CHOICES: dict[str, Sequence[object]] = {
     "ends": ("drive", "fan"),
     "faults": (HEALTHY, *FAULTS),
@@ -69,14 +69,11 @@ class Cwru:
         return chosen
 
     def recordings(self) -> Iterator[Recording]:
-        from scipy.io import loadmat
-
         records = self.records()
         paths = locate(records)
         for record in records:
-            variables = loadmat(paths[record])
             for sensor in self._sensors(record):
-                yield self._recording(record, variables, sensor)
+                yield self._recording(record, paths[record], sensor)
 
     def _selects(self, record: CwruRecord) -> bool:
         if record.fault not in self.faults or record.number in self.exclude:
@@ -105,16 +102,18 @@ class Cwru:
         sensors = [s for name in self.channels for s in (near if name == "near" else [name])]
         return list(dict.fromkeys(sensors))
 
-    def _recording(self, record: CwruRecord, variables: dict[str, Any], sensor: str) -> Recording:
-        samples = find_variable(variables, record.number, f"_{sensor}_time")
-        if samples is None:
+    def _recording(self, record: CwruRecord, path: Path, sensor: str) -> Recording:
+        try:
+            found = read_recording(path, channel=f"_{sensor}_time", rate_hz=record.rate_hz)
+        except BearingLabError as error:  # the file is verified, so only the channel can be wrong
             raise BearingLabError(
                 f"CWRU file {record.file_name} has no {sensor} channel. "
                 f"Change dataset.channels, or add {record.number} to dataset.exclude."
-            )
-        rpm = find_variable(variables, record.number, "RPM")
+            ) from error
+        rpm = found.shaft_rpm
         # 3001-3008 hold no speed, and 279 holds that of another load.
-        measured = rpm is not None and abs(rpm[0] / record.nominal_rpm - 1) < 0.015
+        if rpm is None or abs(rpm / record.nominal_rpm - 1) >= SAME_LOAD:
+            rpm = record.nominal_rpm
         end = record.end or END_OF.get(sensor, "drive")
         label, bearing = record.fault, record.bearing
         if self.label_by == "fault_and_diameter" and record.fault != HEALTHY:
@@ -124,12 +123,13 @@ class Cwru:
             label, bearing = HEALTHY, f"cwru-{end}-undamaged"
         return Recording(
             name=f"{record.file_name}:{sensor}",
-            samples=samples,
+            samples=found.samples,
+            channels=(sensor,),
             rate_hz=record.rate_hz,
             label=label,
             bearing=bearing,
             take=record.file_name,
-            shaft_rpm=float(rpm[0]) if rpm is not None and measured else record.nominal_rpm,
+            shaft_rpm=rpm,
             orders=ORDERS[end],
             load=f"{record.load_hp} hp",
             tags={
@@ -138,13 +138,3 @@ class Cwru:
                 "size": str(record.diameter_mil),
             },
         )
-
-
-def find_variable(variables: dict[str, Any], number: int, suffix: str) -> np.ndarray | None:
-    """The record's own variable, or the only one of its kind.
-
-    Some files also hold a neighbour's arrays (99), and some are misnumbered (174, 3001-3008).
-    """
-    own = f"X{number:03d}{suffix}"
-    names = [own] if own in variables else [name for name in variables if name.endswith(suffix)]
-    return variables[names[0]].ravel() if len(names) == 1 else None

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from bearinglab.datasets.cwru_catalogue import CwruRecord
 from bearinglab.domain.errors import BearingLabError
+from bearinglab.support.progress import working
 from bearinglab.support.storage import cache_dir, file_sha256
 from bearinglab.support.urls import without_credentials
 
@@ -65,7 +66,8 @@ def _download_all(records: Sequence[CwruRecord], base_url: str) -> dict[CwruReco
             failed["not tried, as the source seems to be down"] = list(records[position:])
             break
         try:
-            paths[record] = _download_with_retries(record, base_url)
+            with working(f"Fetching {record.file_name}"):
+                paths[record] = _download_with_retries(record, base_url)
             unreached = 0
         except _DownloadError as error:
             failed[str(error)].append(record)
@@ -97,12 +99,13 @@ def _download(record: CwruRecord, base_url: str) -> Path:
             known_hash=f"sha256:{record.sha256}",
             fname=record.file_name,
             path=cache_dir("cwru"),
-            downloader=pooch.HTTPDownloader(progressbar=True, timeout=30),
+            downloader=pooch.HTTPDownloader(timeout=30),
         )
     except requests.HTTPError as error:
-        status = error.response.status_code if error.response is not None else 0
+        response = error.response
+        status, reason = (0, "") if response is None else (response.status_code, response.reason)
         is_busy = status >= HTTPStatus.INTERNAL_SERVER_ERROR or status in BUSY_STATUSES
-        raise _DownloadError(str(error).split(" for url")[0], may_pass=is_busy) from error
+        raise _DownloadError(f"the server answered {status} {reason}", may_pass=is_busy) from error
     except requests.exceptions.ChunkedEncodingError as error:
         raise _DownloadError("the transfer broke off") from error
     except requests.RequestException as error:

@@ -2,15 +2,16 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import asdict
 from functools import cached_property
+from operator import itemgetter
 from pathlib import Path
 
-from bearinglab.datasets.files_entry import Entry
-from bearinglab.datasets.files_folder import entries_under, folder_entries, own_manifest
+from bearinglab.datasets.files_entry import Entry, spelt_alike
+from bearinglab.datasets.files_folder import Listing, list_folder, own_manifest, some_of
 from bearinglab.datasets.manifest import manifest_table, read_manifest
-from bearinglab.domain.bearing import FaultOrders
-from bearinglab.domain.errors import BearingLabError, require_number
+from bearinglab.datasets.signal_options import SignalOptions
+from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.recording import Recording
 
 __all__ = ["Entry", "Files", "manifest_table"]
@@ -19,9 +20,23 @@ MOST_UNREADABLE = 20
 
 
 class Files:
-    """Rate, speed, bearing type and channel fill in what the manifest or a file leaves open.
+    """A folder or a manifest as a dataset.
 
-    With `skip_unlabelled`, `recordings` gives only those with a label, if there are any.
+    Parameters
+    ----------
+    path : the folder or the manifest
+    skip_unlabelled : if some recordings have a label, `recordings` gives only those
+    rate_hz, rpm, bearing_type, channel, units, sensitivity, pattern, tacho, pulses_per_turn :
+        see `SignalOptions`. With `channel="all"` or `"each"`, every channel is a recording, and
+        those of one file share a take
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> np.save("fan_1480.npy", np.sin(np.arange(2000)))
+    >>> files = Files(".", rate_hz=1000, pattern="{machine}_{rpm}")
+    >>> [(each.machine, each.shaft_rpm, each.seconds) for each in files.recordings()]
+    [('fan', 1480.0, 2.0)]
     """
 
     def __init__(
@@ -32,16 +47,23 @@ class Files:
         bearing_type: str | int | None = None,
         channel: str | int | None = None,
         *,
+        units: str | None = None,
+        sensitivity: str | None = None,
+        pattern: str | None = None,
+        tacho: str | int | None = None,
+        pulses_per_turn: float | None = None,
         skip_unlabelled: bool = False,
     ) -> None:
-        for name, value in (("The sampling rate", rate_hz), ("The shaft speed", rpm)):
-            if value is not None:
-                require_number(name, value)
         self._path = "" if path is None else str(path)
-        self.rate_hz, self.rpm = rate_hz, rpm
-        self.orders = None if bearing_type is None else FaultOrders.parse(str(bearing_type))
-        self.channel = None if channel is None else str(channel)
+        self.options = SignalOptions(
+            rate_hz, rpm, bearing_type, channel, units, sensitivity, pattern, tacho, pulses_per_turn
+        )
         self.skip_unlabelled = skip_unlabelled
+
+    @classmethod
+    def with_options(cls, path: str | Path, options: SignalOptions) -> "Files":
+        """For a caller that holds the options as one object."""
+        return cls(path, **asdict(options))
 
     @cached_property
     def path(self) -> Path:
@@ -59,25 +81,34 @@ class Files:
         """Reads no samples."""
         return list(self._entries)
 
+    @cached_property
+    def listing(self) -> Listing:
+        """All that the folder holds, whatever its manifest lists."""
+        return list_folder(self.path, self.options) if self.path.is_dir() else Listing([], [])
+
     def unlisted(self) -> list[Entry]:
         """The recordings of a folder that its own manifest leaves out."""
-        if not (self.manifest and self.path.is_dir()):
+        if not (self.manifest and self.listing.entries):
             return []
         listed = {entry.path.resolve() for entry in self._entries}
-        return self._filled([e for e in entries_under(self.path) if e.path.resolve() not in listed])
+        return [entry for entry in self.listing.entries if entry.path.resolve() not in listed]
 
-    def unlisted_notices(self) -> list[str]:
-        if not (names := [entry.name for entry in self.unlisted()]):
-            return []
-        more = f" and {len(names) - 5} more" if names[5:] else ""
-        return [f"Not in the manifest, so left out: {', '.join(names[:5])}{more}. Add their rows."]
+    def notices(self) -> list[str]:
+        """Which files `recordings` leaves out, and why."""
+        notices = self.listing.notices()
+        if names := [entry.name for entry in self.unlisted()]:
+            notices.append(f"Not in the manifest, so left out: {some_of(names)}. Add their rows.")
+        if len(self._wanted()) < len(self._entries):
+            names = [entry.name for entry in self._entries if entry.label is None]
+            notices.append(f"Without a label, so left out: {some_of(names)}.")
+        return notices
 
     def recordings(self) -> Iterator[Recording]:
         """One at a time. Files that cannot be read are reported together, at the end."""
         problems = []
         for entry in self._wanted():
             try:
-                yield entry.read()
+                yield from map(itemgetter(1), entry.read_each())
             except BearingLabError as error:
                 problems.append(f"Row {entry.row}: {error}" if entry.row else str(error))
                 if len(problems) == MOST_UNREADABLE:
@@ -96,18 +127,11 @@ class Files:
 
     @cached_property
     def _entries(self) -> list[Entry]:
-        found = read_manifest(self.manifest) if self.manifest else folder_entries(self.path)
-        return self._filled(found)
-
-    def _filled(self, found: list[Entry]) -> list[Entry]:
-        return [
-            replace(
-                entry,
-                channel=entry.channel or self.channel,
-                rate_hz=entry.rate_hz or self.rate_hz,
-                shaft_rpm=entry.shaft_rpm or self.rpm,
-                rpm_is_default=entry.shaft_rpm is None and self.rpm is not None,
-                orders=entry.orders or self.orders,
+        if self.manifest:
+            return spelt_alike(list(map(self.options.complete, read_manifest(self.manifest))))
+        if not self.listing.entries:
+            problem = (
+                f"{self.path} holds no recordings. Give a folder of vibration files, or a manifest."
             )
-            for entry in found
-        ]
+            raise BearingLabError(" ".join([problem, *self.listing.notices()]))
+        return self.listing.entries

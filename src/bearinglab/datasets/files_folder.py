@@ -1,15 +1,19 @@
 """Finding the recordings in a folder."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bearinglab.datasets.files_entry import Entry, spelt_alike
 from bearinglab.datasets.readers import is_recording_file
+from bearinglab.datasets.signal_options import SignalOptions
 from bearinglab.domain.diagnosis import holds_verdicts
 from bearinglab.domain.errors import BearingLabError
+from bearinglab.support.text import encodable
 
+MOST_NAMED = 5
 MANIFEST_NAMES = ("manifest.csv", "manifest.xlsx")
 SKIPPED_FOLDERS = ("mlruns", "outputs", "__MACOSX")
 NOT_CLASSES = ("train", "training", "test", "testing", "val", "valid", "validation")
@@ -26,32 +30,53 @@ def own_manifest(folder: Path) -> Path | None:
     return found[0] if found else None
 
 
-def folder_entries(folder: Path) -> list[Entry]:
+@dataclass(frozen=True)
+class Listing:
+    """What a source holds, known without reading any samples."""
+
+    entries: list[Entry]
+    passed_over: list[str]
+    """The files and folders that were not taken for recordings. Hidden ones do not count."""
+
+    def notices(self) -> list[str]:
+        count, names = len(self.passed_over), some_of(self.passed_over)
+        return [f"Not taken for recordings, so passed over ({count}): {names}."] if count else []
+
+
+def some_of(names: Sequence[str]) -> str:
+    more = f" and {len(names) - MOST_NAMED} more" if len(names) > MOST_NAMED else ""
+    return f"{', '.join(names[:MOST_NAMED])}{more}"
+
+
+def list_folder(folder: Path, options: SignalOptions) -> Listing:
     """Every recording under `folder`, labelled by the subfolder that it is in."""
-    if not (entries := entries_under(folder)):
-        raise BearingLabError(
-            f"{folder} holds no recordings. Give a folder of vibration files, or a manifest."
-        )
-    return entries
+    # Folders that the pattern explains name no class.
+    n_explained = options.name_pattern.n_folders if options.name_pattern else 0
+    entries, passed_over = [], []
+    for parts, path in sorted(_walk(folder, (), frozenset())):
+        name = "/".join(parts)
+        if _is_recording(path):
+            entry = options.complete(Entry(path, name))
+            label = None if entry.label else _label(parts[: -1 - n_explained])
+            entries.append(replace(entry, label=label) if label else entry)
+        elif name.lower() not in MANIFEST_NAMES:
+            passed_over.append(encodable(name))
+    return Listing(spelt_alike(entries), passed_over)
 
 
-def entries_under(folder: Path) -> list[Entry]:
-    paths = sorted(path.relative_to(folder) for path in _walk(folder, frozenset()))
-    return spelt_alike([Entry(folder / p, p.as_posix(), label=_label(p)) for p in paths])
-
-
-def _walk(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
+def _walk(
+    folder: Path, parts: tuple[str, ...], above: frozenset[Path]
+) -> Iterator[tuple[tuple[str, ...], Path]]:
+    """Files, and the folders that are not entered, each with the names that lead to it."""
     if (real := folder.resolve()) in above:  # a link back up the tree
         return
     with os.scandir(folder) as listing:
         items = [item for item in listing if not item.name.startswith(".")]
     for item in items:
-        path = Path(item.path)
-        if item.is_dir():
-            if item.name not in SKIPPED_FOLDERS:
-                yield from _walk(path, above | {real})
-        elif item.name.lower() not in MANIFEST_NAMES and _is_recording(path):
-            yield path
+        if item.is_dir() and item.name not in SKIPPED_FOLDERS:
+            yield from _walk(folder / item.name, (*parts, item.name), above | {real})
+        else:
+            yield (*parts, item.name), folder / item.name
 
 
 def _is_recording(path: Path) -> bool:
@@ -61,6 +86,6 @@ def _is_recording(path: Path) -> bool:
     return is_recording_file(path)
 
 
-def _label(relative: Path) -> str | None:
-    folders = [name for name in relative.parts[:-1] if name.lower() not in NOT_CLASSES]
+def _label(subfolders: Sequence[str]) -> str | None:
+    folders = [name for name in subfolders if name.lower() not in NOT_CLASSES]
     return folders[0] if folders and folders[0].lower() not in NO_LABEL else None

@@ -1,7 +1,8 @@
 """A table with one row per recording. docs/own-data.md describes its columns."""
 
 import os
-from collections import Counter, defaultdict
+import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import cache
@@ -9,10 +10,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from unicodedata import normalize
 
-from bearinglab.datasets.files_entry import Entry, spelt_alike
+from bearinglab.datasets.files_entry import Entry, named_apart
 from bearinglab.datasets.manifest_columns import ORDER_COLUMNS, column_of, find_columns
 from bearinglab.datasets.manifest_sheet import read_sheet
 from bearinglab.datasets.manifest_values import (
+    PULSES,
     RATE,
     RPM,
     from_cell,
@@ -20,20 +22,26 @@ from bearinglab.datasets.manifest_values import (
     orders_text,
     to_cell,
 )
+from bearinglab.datasets.readers import is_recording_file
+from bearinglab.datasets.times import days_come_first, parse_time
 from bearinglab.domain.bearing import FaultOrders
 from bearinglab.domain.errors import BearingLabError
+from bearinglab.domain.units import Sensitivity, parse_unit
 from bearinglab.support.text import encodable, with_raw_bytes
 
 if TYPE_CHECKING:
     import pandas as pd
 
 HEADER = ("file", "channel", "rate_hz", "rpm", "label", "bearing_id", "bearing_type", "load")
+# These are written only if some recording has a value for them.
+OPTIONAL = ("machine", "point", "time", "units", "sensitivity", "tacho", "pulses_per_turn")
 
 
 def manifest_table(entries: Iterable[Entry], folder: Path) -> "pd.DataFrame":
     """A manifest to save in `folder` with reports.tables.write_csv."""
     import pandas as pd
 
+    entries = list(entries)
     rows = [
         (
             to_cell(encodable(_relative(entry.path, Path(folder)))),
@@ -47,7 +55,40 @@ def manifest_table(entries: Iterable[Entry], folder: Path) -> "pd.DataFrame":
         )
         for entry in entries
     ]
-    return pd.DataFrame(rows, columns=HEADER)
+    table = pd.DataFrame(rows, columns=HEADER)
+    for name in OPTIONAL:
+        if any(values := [getattr(entry, name) for entry in entries]):
+            table[name] = [to_cell(value and str(value)) for value in values]
+    return table
+
+
+def is_manifest(path: Path) -> bool:
+    """Whether a file that was named lists recordings, rather than being one."""
+    if path.name.lower().startswith("manifest"):
+        return True
+    try:
+        if path.suffix.lower() != ".xlsx" and not _has_file_column(path):
+            return False
+        sheet = read_sheet(path)
+    except (BearingLabError, OSError):  # the reader of recordings will say what is wrong
+        return False
+    position = [column_of(text)[0] for text in sheet.header].index("file")
+    cells = [row[position] for row in sheet.rows.values() if row[position:]]
+    names = [cell for cell in cells if cell]
+    return 2 * sum(_names_a_recording(name, path.parent) for name in names[:10]) > len(names[:10])
+
+
+def _has_file_column(path: Path) -> bool:
+    if path.suffix.lower() != ".csv" or not path.is_file():
+        return False
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        cells = re.split(r"[,;\t|]", file.readline(1000))
+    return any(column_of(cell)[0] == "file" for cell in cells)
+
+
+def _names_a_recording(text: str, folder: Path) -> bool:
+    has_suffix = Path(text).suffix[1:2].isalpha()
+    return (has_suffix and is_recording_file(Path(text))) or _located(text, folder)[1]
 
 
 def read_manifest(path: Path) -> list[Entry]:
@@ -60,13 +101,15 @@ def read_manifest(path: Path) -> list[Entry]:
     if rows and (stated := _unit_row(rows[min(rows)], columns)):
         units |= stated
         del rows[min(rows)]
+    dated = [columns[name] for name in ("date", "time") if name in columns]
+    day_first = days_come_first(row[position] for row in rows.values() for position in dated)
     entries, problems = [], defaultdict(list)
     first_rows: dict[tuple[str, str | None], int] = {}
     for number, row in rows.items():
         cells = defaultdict(str, {name: row[position] for name, position in columns.items()})
         if not any(cells.values()):
             continue
-        entry, found = _entry(cells, units, folder)
+        entry, found = _entry(cells, units, folder, day_first)
         if any(row[width:]):
             found.append("It has more cells than the header. Put quotes around text with commas.")
         first = first_rows.setdefault((entry.name, entry.channel), number)
@@ -79,22 +122,11 @@ def read_manifest(path: Path) -> list[Entry]:
         general.append("It lists no recordings. Add one row for each.")
     if listed := general + [f"{_rows(rows)}: {problem}" for problem, rows in problems.items()]:
         raise BearingLabError("\n  ".join([f"Cannot use the manifest {path}:", *listed]))
-    return spelt_alike(named_apart(entries))
-
-
-def named_apart(entries: list[Entry]) -> list[Entry]:
-    """Channels of one file get names of their own, and share a take."""
-    counts = Counter(entry.name for entry in entries)
-    return [
-        replace(entry, name=f"{entry.name}:{entry.channel}", take=entry.name)
-        if counts[entry.name] > 1 and entry.channel
-        else entry
-        for entry in entries
-    ]
+    return named_apart(entries)
 
 
 def _entry(
-    cells: Mapping[str, str], units: Mapping[str, str], folder: Path
+    cells: Mapping[str, str], units: Mapping[str, str], folder: Path, day_first: bool | None
 ) -> tuple[Entry, list[str]]:
     problems = []
 
@@ -121,8 +153,29 @@ def _entry(
         bearing=cells["bearingid"] or None,
         orders=parsed(_orders, four or cells["orders"] or cells["bearingtype"]),
         load=cells["load"] or None,
+        machine=cells["machine"] or None,
+        point=cells["point"] or None,
+        time=parsed(lambda text: parse_time(text, day_first), _date_and_time(cells)),
+        units=parsed(parse_unit, cells["units"]),
+        sensitivity=parsed(
+            lambda text: _sensitivity(text, units["sensitivity"]), cells["sensitivity"]
+        ),
+        tacho=cells["tacho"] or None,
+        pulses_per_turn=parsed(PULSES.parse, cells["pulsesperturn"]),
     )
     return entry, problems
+
+
+def _date_and_time(cells: Mapping[str, str]) -> str:
+    """They may have a column each. A workbook's dates come with the time 00:00:00."""
+    date, time = cells["date"], cells["time"]
+    if date and re.match(r"\d\d?[:h]\d\d", time):
+        return f"{date.removesuffix(' 00:00:00')} {time}"
+    return time or date
+
+
+def _sensitivity(text: str, header_unit: str) -> Sensitivity:
+    return Sensitivity.parse(text if "/" in text else f"{text} {header_unit}".strip())
 
 
 def _unit_row(row: list[str], columns: Mapping[str, int]) -> dict[str, str]:
@@ -130,6 +183,8 @@ def _unit_row(row: list[str], columns: Mapping[str, int]) -> dict[str, str]:
     texts = {name: row[columns[name]] for name in ("rate", "rpm") if name in columns}
     units = {name: column_of(f"{name} ({text})")[1] for name, text in texts.items() if text}
     is_units = all(unit in RATE.units or unit in RPM.units for unit in units.values())
+    if "sensitivity" in columns and (text := row[columns["sensitivity"]]):
+        units["sensitivity"] = text
     return units if is_units and not row[columns["file"]].strip("[]()-") else {}
 
 

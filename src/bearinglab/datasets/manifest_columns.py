@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 
 from bearinglab.domain.bearing import FaultOrders
 from bearinglab.domain.errors import BearingLabError
+from bearinglab.domain.units import known_unit
 
 ORDER_COLUMNS = ("bpfi", "bpfo", "bsf", "ftf")
 # Headers are compared without case, spaces, punctuation or a unit.
@@ -21,12 +22,22 @@ ALIASES = {
     "bearing": "bearingno bearingnumber bearingname",
     "orders": "faultorders",
     "load": "motorload",
+    "machine": "machineid machinename asset assetid equipment",
+    "point": "pointid measuringpoint measurementpoint",
+    "time": "timestamp datetime recordedat acquiredat starttime",
+    "date": "",
+    "units": "",
+    "unit": "",
+    "sensitivity": "sensorsensitivity",
+    "tacho": "tachochannel",
+    "pulsesperturn": "ppr",
 } | dict.fromkeys(ORDER_COLUMNS, "")
 COLUMNS = {alias: name for name, more in ALIASES.items() for alias in (name, *more.split())}
 UNIT = r"khz|hz|rpm|rps|1min|hp|kw|kn|nm|n|lbs?|kg"
 NAME_AND_UNIT = re.compile(rf"({'|'.join(COLUMNS)})(?:(?:in)?({UNIT}))?")
 # Nothing else would show that one of these was ignored.
 EASILY_MISSED = {"label": "label", "bearingid": "bearing_id", "bearingtype": "bearing_type"}
+EASILY_MISSED |= {"machine": "machine", "sensitivity": "sensitivity"}
 DESIGNATION = r"(?<!\d)([67]\d{3}|[1-3]\d{4})(?!\d)"
 
 
@@ -34,7 +45,12 @@ def column_of(header: str) -> tuple[str | None, str]:
     """The column's meaning, if it has one, and the unit that the header names."""
     name, *bracketed = re.split(r"[(\[]", header, maxsplit=1)
     match = NAME_AND_UNIT.fullmatch(_bare(name))
-    return (COLUMNS[match[1]], match[2] or _bare("".join(bracketed))) if match else (None, "")
+    if not match:
+        return None, ""
+    meaning, unit = COLUMNS[match[1]], "".join(bracketed)
+    if meaning == "sensitivity":  # its unit needs its slash
+        return meaning, unit.rstrip(")] ")
+    return meaning, match[2] or _bare(unit)
 
 
 def find_columns(
@@ -53,6 +69,10 @@ def find_columns(
                 f"Column {header[position]!r} could hold bearing types or physical bearings. "
                 "Rename it bearing_type or bearing_id."
             )
+    # A "unit" may also be a part of the plant.
+    for position in claims.pop("unit", []):
+        if all(map(known_unit, values(position))):
+            claims["units"].append(position)
     columns = {}
     for name, positions in claims.items():
         # The column's own name beats an alias: beside `label`, `condition` is something else.
@@ -66,7 +86,7 @@ def find_columns(
     for text in (text for text in header if not column_of(text)[0]):
         for name in difflib.get_close_matches(_bare(text), missing, n=1, cutoff=0.8):
             meant = EASILY_MISSED[name]
-            problems.append(f"Column {text!r} is nearly {meant}. Name it that, or less like it.")
+            problems.append(f"Column {text!r} is unknown. Did you mean {meant!r}? Rename it.")
     return columns, problems
 
 

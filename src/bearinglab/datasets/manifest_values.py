@@ -63,6 +63,7 @@ RPM = Quantity(
     5e5,
     "1797 or 29.95 Hz",
 )
+PULSES = Quantity("pulses_per_turn", {"": 1}, 0.001, 1e5, "1 or 60")
 
 
 def _readings(digits: str) -> list[float]:

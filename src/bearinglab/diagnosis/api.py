@@ -2,46 +2,101 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
 
-from bearinglab.datasets.files import Entry, Files
-from bearinglab.diagnosis.by_lines import judge_by_lines
-from bearinglab.domain.bearing import FaultOrders
+from bearinglab.datasets.files import Entry
+from bearinglab.datasets.readers import EACH
+from bearinglab.datasets.signal_options import SignalOptions
+from bearinglab.diagnosis.diagnoses import Diagnoses
+from bearinglab.diagnosis.judging import judge
 from bearinglab.domain.diagnosis import THRESHOLD, Diagnosis
-from bearinglab.domain.errors import BearingLabError, require_number
+from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.recording import Recording
-from bearinglab.dsp.quality import DEAD, quality_flags
-from bearinglab.support.progress import progress
+from bearinglab.ingest.in_memory import as_recording, chosen_channels, described, is_samples
+from bearinglab.ingest.listing import PathLike, find_entries
+from bearinglab.ingest.loading import Recordings
+from bearinglab.ingest.reading import Problem, checked, read_all
+from bearinglab.support.settings import ShareOrZero, check
 
 if TYPE_CHECKING:
     from bearinglab.model.fault_model import FaultModel
 
-PathLike = str | os.PathLike[str]
-BYTES_IN_FLIGHT = 200 * 2**20
-BYTES_WORTH_THREADS = 2**17  # on smaller files, threads mostly wait for the interpreter's lock
-
 
 def diagnose(
-    paths: PathLike | Iterable[PathLike],
+    paths: PathLike | Recording | ArrayLike | Iterable[PathLike | Recording],
     *,
     model: "FaultModel | PathLike | None" = None,
     rate_hz: float | None = None,
     rpm: float | None = None,
-    bearing_type: str | None = None,
+    bearing_type: str | int | None = None,
     channel: str | int | None = None,
+    units: str | None = None,
+    sensitivity: str | None = None,
+    pattern: str | None = None,
+    tacho: str | int | None = None,
+    pulses_per_turn: float | None = None,
     threshold: float = THRESHOLD,
-) -> list[Diagnosis]:
-    """One result per recording in these files and folders. A bad file has `error` set."""
-    given = [paths] if isinstance(paths, str | os.PathLike) else paths
-    entries = find_entries(given, rate_hz, rpm, bearing_type, channel)
-    return diagnose_entries(entries, open_model(model) if model else None, threshold)
+) -> Diagnoses:
+    """Say which fault each recording shows. A bad file has `error` set, and stops no other.
+
+    Parameters
+    ----------
+    paths : files, folders, manifests or `Recording`s, one or several; or, with `rate_hz`, samples
+        of shape (n_samples,) or (n_samples, n_channels)
+    model : what `open_model` takes or returns. Without one, the fault lines decide
+    rate_hz, rpm, bearing_type : the sampling rate, the shaft speed, and a type such as "6205"
+    channel : a name or a position; "all" judges the channels together, "each" one by one. The
+        default is "each", but a `Recording` is judged whole
+    units, sensitivity : of the stored samples, such as "V", and of the sensor, such as "100 mV/g"
+    pattern : what file names mean, such as "{machine}_{rpm}_{time}"
+    tacho, pulses_per_turn : a file's channel that measures the speed, and its pulses per turn
+    threshold : the probability that a model's class must pass
+
+    Returns
+    -------
+    A list of `Diagnosis`, with `.table` and `.passed_over`.
+
+    Examples
+    --------
+    >>> from bearinglab.datasets.simulated import Simulated
+    >>> simulated = next(r for r in Simulated().recordings() if r.label == "outer")
+    >>> diagnose(simulated).table.verdict.tolist()
+    ['outer']
+    """
+    options = SignalOptions(
+        rate_hz, rpm, bearing_type, channel, units, sensitivity, pattern, tacho, pulses_per_turn
+    )
+    check("The threshold (a fraction)", threshold, ShareOrZero)
+    opened = open_model(model) if model else None
+    sources: Any = paths
+    if isinstance(sources, str | os.PathLike | Recording):
+        sources = [sources]
+    elif is_samples(sources):
+        sources = [as_recording(sources, rate_hz)]
+        options = replace(options, channel=EACH if channel is None else channel)
+
+    results = Diagnoses()
+    for in_memory, group in groupby(sources, lambda each: isinstance(each, Recording)):
+        if in_memory:
+            for recording in group:
+                results += _diagnose_recording(recording, options, opened, threshold)
+        else:
+            listing = find_entries(group, options)
+            results += [
+                result for _, result in diagnose_entries(listing.entries, opened, threshold)
+            ]
+            results.passed_over += listing.passed_over
+    if isinstance(paths, Recordings):  # what `load` left out stays in sight
+        results += map(_not_judged, paths.problems)
+        results.passed_over += paths.passed_over
+    return results
 
 
 def diagnose_signal(
@@ -53,22 +108,39 @@ def diagnose_signal(
     bearing_type: str | None = None,
     threshold: float = THRESHOLD,
 ) -> Diagnosis:
-    """Judge one channel: a list, Series, array or one-column table of numbers.
+    """Judge one signal. Bad input raises `BearingLabError`.
 
-    Bad input raises `BearingLabError`.
+    Parameters
+    ----------
+    samples : a list, Series, array or table of numbers. Several columns are judged together
+    rate_hz, model, rpm, bearing_type, threshold : as for `diagnose`
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> noise = np.random.default_rng(0).standard_normal(24000)
+    >>> diagnose_signal(noise, rate_hz=12000, rpm=1800, bearing_type="6205").verdict
+    'none'
     """
-    recording = Recording(
-        name="The signal",
-        samples=samples,  # type: ignore[arg-type]
-        rate_hz=rate_hz,
-        shaft_rpm=rpm,
-        orders=_orders(bearing_type),
-    )
-    return _judge(recording, open_model(model) if model else None, threshold)
+    check("The threshold (a fraction)", threshold, ShareOrZero)
+    options = SignalOptions(rpm=rpm, bearing_type=bearing_type)
+    recording = described(as_recording(samples, rate_hz), options)
+    return judge(checked(recording), open_model(model) if model else None, threshold)
 
 
 def open_model(model: "FaultModel | PathLike") -> "FaultModel":
-    """From a model folder, a run's output folder, a run id or a registered name."""
+    """Load a model once, to pass to `diagnose` many times.
+
+    Parameters
+    ----------
+    model : a model folder, a run's output folder, a run id, or a registered `NAME`, `NAME/2` or
+        `NAME@alias`
+
+    Examples
+    --------
+    >>> model = open_model("outputs/pumps")  # doctest: +SKIP
+    >>> diagnose("today", model=model, rpm=1800, bearing_type="6205")  # doctest: +SKIP
+    """
     from bearinglab.model.folder import load_model
 
     if not isinstance(model, str | os.PathLike):
@@ -88,65 +160,37 @@ def open_model(model: "FaultModel | PathLike") -> "FaultModel":
         return load_model(download_model(store, run_of_model(store, str(model)), Path(scratch)))
 
 
-def find_entries(
-    paths: Iterable[PathLike],
-    rate_hz: float | None,
-    rpm: float | None,
-    bearing_type: str | None,
-    channel: str | int | None,
-) -> list[Entry]:
-    """Each is named by the path under which the user would look for it."""
-    chosen, orders = None if channel is None else str(channel), _orders(bearing_type)
-    entries = []
-    for given in paths:
-        path = Path(given)
-        if path.is_dir() or _is_manifest(path):
-            folder = path if path.is_dir() else path.parent
-            files = Files(str(path), rate_hz, rpm, bearing_type, chosen)
-            found = files.entries() + files.unlisted()  # no bad bearing may go unmentioned
-            entries += [replace(entry, name=str(folder / entry.name)) for entry in found]
-        else:
-            settings = {"rate_hz": rate_hz, "shaft_rpm": rpm, "orders": orders, "channel": chosen}
-            entries.append(Entry(path=path, name=os.fspath(given), **settings))  # type: ignore[arg-type]
-    return entries
-
-
 def diagnose_entries(
     entries: Sequence[Entry], model: "FaultModel | None", threshold: float
+) -> list[tuple[Entry, Diagnosis]]:
+    """Each diagnosis, with the entry that reads its recording again."""
+    results = []
+    use = partial(judge, model=model, threshold=threshold)
+    for outcome in read_all(entries, use, description="Diagnosing"):
+        entry = outcome.entry
+        if isinstance(outcome, Problem):
+            results.append((entry, _not_judged(outcome)))
+        else:
+            results.append((entry, replace(outcome.result, file=entry.take or entry.name)))
+    return results
+
+
+def _diagnose_recording(
+    recording: Recording, options: SignalOptions, model: "FaultModel | None", threshold: float
 ) -> list[Diagnosis]:
-    require_number("The threshold (a fraction)", threshold, high=1, allow_low=True)
-    largest = max((e.path.stat().st_size for e in entries if e.path.is_file()), default=0)
-    workers = min(os.cpu_count() or 1, 1 + BYTES_IN_FLIGHT // (largest + 1))
-    threads = ThreadPoolExecutor(workers if largest > BYTES_WORTH_THREADS else 1)
-    try:
-        results = threads.map(partial(_judge_file, model=model, threshold=threshold), entries)
-        return list(progress("Diagnosing", "recordings", results, len(entries)))
-    finally:
-        threads.shutdown(cancel_futures=True)  # Ctrl-C must not wait for the whole batch
+    results = []
+    for chosen in chosen_channels(described(recording, options), options.channel):
+        channel = ",".join(chosen.channels) or None
+        # A channel that was named apart as file:channel is reported under its file.
+        file = chosen.name.removesuffix(f":{channel}")
+        try:
+            results.append(replace(judge(checked(chosen), model, threshold), file=file))
+        except BearingLabError as error:
+            results.append(Diagnosis(file, None, error=str(error), channel=channel))
+    return results
 
 
-def _judge_file(entry: Entry, model: "FaultModel | None", threshold: float) -> Diagnosis:
-    try:
-        return _judge(entry.read(), model, threshold)
-    except (BearingLabError, OSError) as error:
-        return Diagnosis(file=entry.name, verdict=None, error=str(error))
-
-
-def _judge(recording: Recording, model: "FaultModel | None", threshold: float) -> Diagnosis:
-    flags = [*recording.flags, *quality_flags(recording.samples, rate_hz=recording.rate_hz)]
-    if DEAD in flags:
-        raise BearingLabError(f"{recording.name} {DEAD}. Check the sensor, or choose another.")
-    recording = replace(recording, flags=tuple(flags))
-    if model is None:
-        return replace(judge_by_lines(recording), flags=flags)
-    from bearinglab.diagnosis.by_model import judge_by_model
-
-    return replace(judge_by_model(recording, model, threshold), flags=flags)
-
-
-def _is_manifest(path: Path) -> bool:
-    return path.suffix.lower() == ".xlsx" or path.name.lower().startswith("manifest")
-
-
-def _orders(bearing_type: str | None) -> FaultOrders | None:
-    return FaultOrders.parse(str(bearing_type)) if bearing_type else None
+def _not_judged(problem: Problem) -> Diagnosis:
+    entry = problem.entry
+    channel = None if entry.wants_each else entry.channel
+    return Diagnosis(entry.take or entry.name, None, error=problem.message, channel=channel)

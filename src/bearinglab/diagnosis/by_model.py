@@ -1,7 +1,6 @@
 """A verdict from a trained model, withheld where the model has no business being sure."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from bearinglab.classifiers.fitting import class_probabilities
 from bearinglab.diagnosis.by_lines import speed_and_orders
@@ -9,10 +8,9 @@ from bearinglab.diagnosis.objections import objection_to, unguarded_notice
 from bearinglab.domain.diagnosis import UNCERTAIN, Diagnosis
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.recording import Recording
-from bearinglab.dsp.resample import resample
 from bearinglab.features.envelope import OrderExtractor
-from bearinglab.features.table import SAMPLES_PER_TASK
 from bearinglab.features.windowing import Windowing
+from bearinglab.ingest.cutting import cut_windows
 from bearinglab.model.fault_model import FaultModel
 
 
@@ -50,9 +48,7 @@ def _features(recording: Recording, model: FaultModel) -> np.ndarray:
     windowing = Windowing(seconds=model.window_samples / model.rate_hz, rate_hz=rate_hz)
     windows = windowing.plan([recording], [len(recording.samples)])
     length, conditions = int(windows.lengths[0]), recording.conditions(rate_hz)
-    samples = resample(recording.samples, from_hz=recording.rate_hz, to_hz=rate_hz)
-    view, step = sliding_window_view(samples, length), max(1, SAMPLES_PER_TASK // length)
-    blocks = (view[windows.start[first : first + step]] for first in range(0, len(windows), step))
+    blocks = cut_windows(recording, windows.start, length=length, rate_hz=rate_hz)
     try:
         return np.concatenate([model.features(block, conditions) for block in blocks])
     except BearingLabError as error:

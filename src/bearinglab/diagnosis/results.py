@@ -2,16 +2,18 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from bearinglab.datasets.files import Entry
 from bearinglab.diagnosis.by_lines import weigh_lines
-from bearinglab.domain.diagnosis import NO_FAULT, UNCERTAIN, Diagnosis
+from bearinglab.diagnosis.diagnoses import Diagnoses
+from bearinglab.diagnosis.judging import lead_in, urgency
+from bearinglab.domain.diagnosis import NO_FAULT, Diagnosis
+from bearinglab.ingest.reading import checked
 from bearinglab.reports.tables import text_table, write_csv
 from bearinglab.support.progress import progress
-from bearinglab.support.text import encodable
 
 MAX_FIGURES, MAX_NAMED = 40, 20
 
@@ -26,16 +28,7 @@ def as_text(results: Sequence[Diagnosis], healthy: Sequence[str] = ()) -> str:
 
 
 def save_csv(results: Sequence[Diagnosis], path: Path) -> None:
-    import pandas as pd
-
-    rows = [
-        asdict(each)
-        | {"ranking": " > ".join(each.ranking), "flags": "; ".join(each.flags)}
-        | {"file": encodable(each.file), "error": each.error and encodable(each.error)}
-        | {f"score_{name}": score for name, score in sorted(each.scores.items())}
-        for each in results
-    ]
-    write_csv(pd.DataFrame(rows).drop(columns="scores"), path)
+    write_csv(Diagnoses(results).table, path)
 
 
 def save_report(
@@ -43,8 +36,9 @@ def save_report(
 ) -> None:
     from bearinglab.reports.pages import write_page
 
+    sound = (NO_FAULT, *healthy)
     judged = [pair for pair in zip(results, entries, strict=True) if pair[0].verdict]
-    shown = sorted(judged, key=lambda pair: _urgency(pair[0], healthy), reverse=True)[:MAX_FIGURES]
+    shown = sorted(judged, key=lambda pair: urgency(pair[0], sound), reverse=True)[:MAX_FIGURES]
     rest = sorted(results, key=lambda each: bool(each.verdict))  # errors first
     drawn = {id(result) for result, _ in shown}
     header, rows = _cells([r for r, _ in shown] + [r for r in rest if id(r) not in drawn])
@@ -65,7 +59,11 @@ def _section(result: Diagnosis, entry: Entry) -> dict[str, Any]:
     from bearinglab.reports.signal_figure import signal_figure
     from bearinglab.reports.views import signal_views
 
-    recording = entry.read()
+    channels = checked(entry.read()).each_channel()
+    # Of channels judged together, the reason begins with the one that decided.
+    deciding = (c for c in channels if c.channels and result.reason.startswith(lead_in(c)))
+    recording = next(deciding, channels[0])
+    result = replace(result, file=entry.name)
     if result.probability is None:
         lines, evidence = weigh_lines(recording)
         views = signal_views(recording, lines, evidence[0].band)
@@ -79,11 +77,6 @@ def _section(result: Diagnosis, entry: Entry) -> dict[str, Any]:
     return {"result": result, "facts": ", ".join(facts), "figure": signal_figure(views)}
 
 
-def _urgency(result: Diagnosis, healthy: Sequence[str]) -> tuple[bool, bool, float]:
-    is_sound = _is_sound(result, healthy)
-    return not is_sound, result.verdict != UNCERTAIN, max(result.scores.values())
-
-
 def _is_sound(result: Diagnosis, healthy: Sequence[str]) -> bool:
     return result.verdict in (NO_FAULT, *healthy)
 
@@ -91,24 +84,33 @@ def _is_sound(result: Diagnosis, healthy: Sequence[str]) -> bool:
 def _faults(results: Sequence[Diagnosis], healthy: Sequence[str]) -> list[str]:
     """Under a table too long to take in, the files that need a look."""
     files = defaultdict(list)
-    for each in results:
+    for name, each in zip(_names(results), results, strict=True):
         if each.verdict and not _is_sound(each, healthy):
-            files[each.verdict].append(each.file)
+            files[each.verdict].append(name)
     return [
         f"{verdict}: {', '.join(names[:MAX_NAMED])}{', …' if names[MAX_NAMED:] else ''}"
         for verdict, names in sorted(files.items())
     ]
 
 
+def _names(results: Sequence[Diagnosis]) -> list[str]:
+    """A file with several answers is named with the channel of each."""
+    counts = Counter(each.file for each in results)
+    return [
+        f"{each.file}:{each.channel}" if counts[each.file] > 1 and each.channel else each.file
+        for each in results
+    ]
+
+
 def _cells(results: Sequence[Diagnosis]) -> tuple[list[str], list[list[str]]]:
     by_model = any(each.probability is not None for each in results)
     rows = []
-    for each in results:
+    for name, each in zip(_names(results), results, strict=True):
         shares = [each.probability, each.agreement] if by_model else []
         doubts = [f"The signal {flag}." for flag in each.flags]
         rows.append(
             [
-                each.file,
+                name,
                 each.verdict or "ERROR",
                 *("" if share is None else f"{share:.0%}" for share in shares),
                 " ".join([each.error or each.reason, *doubts]),

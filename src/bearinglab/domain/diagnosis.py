@@ -7,7 +7,7 @@ from pathlib import Path
 NO_FAULT, UNCERTAIN = "none", "uncertain"
 THRESHOLD = 0.5
 VERDICT_HEADER = re.compile(
-    r"file,verdict,ranking,reason,probability,agreement,flags,error"
+    r"file,verdict,ranking,reason,probability,agreement,flags,error(,channel)?"
     r'(,score_[^,]*|,"score_(?:[^"]|"")*")*'
 )
 
@@ -43,3 +43,5 @@ class Diagnosis:
     """Per class: its probability, or without a model its lines' mean height in dB."""
     flags: list[str] = field(default_factory=list)
     error: str | None = None
+    channel: str | None = None
+    """The channel that was judged, if it has a name; several are joined by commas."""

@@ -8,8 +8,9 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 
 from bearinglab.domain.bearing import FaultOrders
-from bearinglab.domain.errors import BearingLabError, require_number
+from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.speed import STATED, SpeedProfile
+from bearinglab.support.settings import Positive, check
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class RecordingInfo:
     point: str | None = None
     """Where on the machine the sensors sit."""
     time: datetime | None = None
-    """When the first sample was taken."""
+    """When the first sample was taken. A time without a zone is given this computer's."""
     shaft_rpm: float | None = None
     """The mean, if the speed varies."""
     rpm_source: str = STATED
@@ -78,15 +79,17 @@ class Recording(RecordingInfo):
     samples: np.ndarray
 
     def __post_init__(self) -> None:
-        require_number(f"The sampling rate of {self.name}", self.rate_hz)
+        check(f"The sampling rate of {self.name}", self.rate_hz, Positive)
         if self.shaft_rpm is not None:
-            require_number(f"The shaft speed of {self.name}", self.shaft_rpm)
+            check(f"The shaft speed of {self.name}", self.shaft_rpm, Positive)
         # Datasets hand over what their tables hold, such as 3 or NumPy's types; files store text.
         for name in ("name", "label", "bearing", "take", "load", "machine", "point"):
             object.__setattr__(self, name, _as_text(getattr(self, name)))
         for name in ("rate_hz", "shaft_rpm"):
             if isinstance(value := getattr(self, name), np.generic):
                 object.__setattr__(self, name, value.item())
+        if self.time is not None:
+            object.__setattr__(self, "time", with_zone(self.time))
         try:
             samples = np.asarray(self.samples)
             samples = samples.astype(float) if samples.dtype == object else samples
@@ -112,6 +115,12 @@ class Recording(RecordingInfo):
                 f"({position / self.rate_hz:.3f} s). Cut the gap out or record again."
             )
         object.__setattr__(self, "samples", samples)
+        object.__setattr__(self, "channels", tuple(map(str, self.channels)))
+        if self.channels and len(self.channels) != len(self.signals):
+            raise BearingLabError(
+                f"{self.name} has {len(self.signals)} channels, but {len(self.channels)} names "
+                "for them. Give one name for each column."
+            )
 
     @property
     def seconds(self) -> float:
@@ -124,17 +133,27 @@ class Recording(RecordingInfo):
         return np.atleast_2d(self.samples.T)
 
     def each_channel(self) -> list["Recording"]:
-        """One recording per channel. They share a take, so no split parts them."""
+        """One recording per channel. They are named apart, and share a take and so a bearing."""
         if self.samples.ndim == 1:
             return [self]
-        names = self.channels or map(str, range(self.samples.shape[1]))
+        is_named = len(set(self.channels)) == self.samples.shape[1]
+        names = self.channels if is_named else map(str, range(self.samples.shape[1]))
+        take = self.take or self.name
         return [
-            replace(self, samples=signal, channels=(name,), take=self.take or self.name)
+            replace(self, name=f"{self.name}:{name}", samples=signal, channels=(name,), take=take)
             for name, signal in zip(names, self.signals, strict=True)
         ]
 
     def info(self) -> RecordingInfo:
         return RecordingInfo(**{f.name: getattr(self, f.name) for f in fields(RecordingInfo)})
+
+
+def with_zone(time: datetime) -> datetime:
+    """The same reading of the clock. With a zone on each, all times sort together."""
+    if not isinstance(time, datetime):
+        raise BearingLabError(f"The time is {time!r}. Give a datetime.")
+    # pandas' times are datetimes too, but refuse `astimezone` while they have no zone.
+    return time if time.tzinfo else datetime.combine(time.date(), time.time()).astimezone()
 
 
 def _as_text(value: object) -> str | None:

@@ -7,18 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 from joblib import Parallel, delayed
-from numpy.lib.stride_tricks import sliding_window_view
 
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.recording import Conditions
 from bearinglab.domain.windows import Windows
-from bearinglab.dsp.resample import resample
 from bearinglab.features.base import Extractor
 from bearinglab.features.cache import FeatureCache
+from bearinglab.ingest.cutting import SAMPLES_PER_BLOCK, cut_windows
 from bearinglab.ingest.survey import Survey
 from bearinglab.support.progress import progress
-
-SAMPLES_PER_TASK = 2**17
 
 
 class Block(NamedTuple):
@@ -93,7 +90,7 @@ def _batches(survey: Survey, starts: dict[int, np.ndarray]) -> Iterator[list[Blo
         for block in alike:
             batch.append(block)
             size += block.windows.size
-            if size > SAMPLES_PER_TASK / 2:
+            if size > SAMPLES_PER_BLOCK / 2:
                 yield batch
                 batch, size = [], 0
         if batch:
@@ -107,14 +104,10 @@ def _blocks(survey: Survey, starts: dict[int, np.ndarray]) -> Iterator[Block]:
         if position in starts:
             conditions = _conditions(survey.windows, position)
             length = int(survey.windows.lengths[position])
-            samples = resample(
-                recording.samples, from_hz=recording.rate_hz, to_hz=conditions.rate_hz
+            blocks = cut_windows(
+                recording, starts[position], length=length, rate_hz=conditions.rate_hz
             )
-            step = max(1, SAMPLES_PER_TASK // length)
-            for first in range(0, len(starts[position]), step):
-                block = sliding_window_view(samples, length)[starts[position][first : first + step]]
-                yield Block(position, block, conditions)
-            del samples
+            yield from (Block(position, block, conditions) for block in blocks)
         del recording  # a long one must be gone before the next is read
 
 

@@ -3,34 +3,30 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Annotated, Literal
 
 import numpy as np
+from annotated_types import Interval
 
-from bearinglab.domain.errors import BearingLabError, require_int, require_number
+from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.recording import RecordingInfo
 from bearinglab.domain.windows import Windows
 from bearinglab.dsp.resample import resampled_length
+from bearinglab.support.settings import Count, Positive, ShareOrZero, check_settings
 
 
 @dataclass(frozen=True)
 class Windowing:
     """See the `window` block of conf/config.yaml for the meaning of each setting."""
 
-    seconds: float = 1.0
-    samples: int | None = None
-    rate_hz: float | str = "lowest"
-    overlap: float = 0.0
-    per_class: int | None = None
+    seconds: Positive = 1.0
+    samples: Count | None = None
+    rate_hz: Annotated[float, Interval(gt=10)] | Literal["lowest", "native"] = "lowest"
+    overlap: ShareOrZero = 0.0
+    per_class: Count | None = None
 
     def __post_init__(self) -> None:
-        require_number("window.seconds", self.seconds)
-        require_number("window.overlap", self.overlap, high=1, allow_low=True)
-        if self.samples is not None:
-            require_int("window.samples", self.samples)
-        if self.rate_hz not in ("lowest", "native"):
-            require_number("window.rate_hz (if not lowest or native)", self.rate_hz, low=10)
-        if self.per_class is not None:
-            require_int("window.per_class", self.per_class)
+        check_settings(self, "window.")
 
     def plan(self, recordings: Sequence[RecordingInfo], n_samples: Sequence[int]) -> Windows:
         """Lay windows over recordings that have `n_samples` each at their own rates."""

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,38 +11,40 @@ from bearinglab.dsp.scaling import standardise
 
 WIDTH = 128
 BANDS = 4
+MOST_COMPARED = 50
 # Of the signal's RMS: above the rounding in 16-bit or text files, below any sensor's noise.
 TOLERANCE = 0.005
 
 
-class Copies:
-    """Takes recordings one at a time. Scale, offset and rounding do not hide a copy."""
+class Sketch(NamedTuple):
+    """Enough of one channel to tell its copies. Scale, offset and rounding do not hide them."""
 
-    def __init__(self) -> None:
-        self._sketches: list[np.ndarray] = []
-        self._originals: dict[tuple[int, int, bytes], list[int]] = defaultdict(list)
-        self._groups: dict[int, list[int]] = {}
+    n_samples: int
+    projection: np.ndarray
 
-    def add(self, samples: np.ndarray) -> int | None:
-        """Returns the position of the earlier recording that this one repeats, if any."""
-        position, sketch = len(self._sketches), _sketch(samples)
-        self._sketches.append(sketch)
-        if not sketch.any():
-            return None
+    @classmethod
+    def of(cls, samples: np.ndarray) -> "Sketch":
+        return cls(len(samples), _projection(samples))
+
+
+def find_copies(sketches: Sequence[Sketch]) -> list[list[int]]:
+    """The positions of each set of two or more alike."""
+    originals: dict[tuple[int, int, bytes], list[int]] = defaultdict(list)
+    groups: dict[int, list[int]] = {}
+    for position, (n_samples, projection) in enumerate(sketches):
+        if not projection.any():
+            continue
         # Comparing only sketches whose signs agree in some band keeps the time linear.
-        bands = np.packbits(sketch > 0).reshape(BANDS, -1)
-        keys = [(len(samples), i, band.tobytes()) for i, band in enumerate(bands)]
-        for other in sorted({other for key in keys for other in self._originals[key][-50:]}):
-            if np.std(sketch - self._sketches[other]) < TOLERANCE:
-                self._groups.setdefault(other, [other]).append(position)
-                return other
-        for key in keys:
-            self._originals[key].append(position)
-        return None
-
-    def groups(self) -> list[list[int]]:
-        """Positions, in the order of `add`, of each set of two or more alike."""
-        return list(self._groups.values())
+        bands = np.packbits(projection > 0).reshape(BANDS, -1)
+        keys = [(n_samples, i, band.tobytes()) for i, band in enumerate(bands)]
+        for other in sorted({other for key in keys for other in originals[key][-MOST_COMPARED:]}):
+            if np.std(projection - sketches[other].projection) < TOLERANCE:
+                groups.setdefault(other, [other]).append(position)
+                break
+        else:
+            for key in keys:
+                originals[key].append(position)
+    return list(groups.values())
 
 
 def label_conflict(group: Sequence[RecordingInfo]) -> str | None:
@@ -52,7 +55,7 @@ def label_conflict(group: Sequence[RecordingInfo]) -> str | None:
     return f"{names} hold the same samples under different labels. Keep only the right one."
 
 
-def _sketch(samples: np.ndarray) -> np.ndarray:
+def _projection(samples: np.ndarray) -> np.ndarray:
     """A random projection to WIDTH numbers, which keeps the distances between signals."""
     if samples.min() == samples.max():
         return np.zeros(WIDTH)

@@ -3,19 +3,28 @@
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from operator import length_hint
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
+from bearinglab.datasets.files import Files
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.recording import Dataset, Recording, RecordingInfo
+from bearinglab.domain.windows import Windows
 from bearinglab.dsp.band_levels import band_levels_db
-from bearinglab.dsp.quality import DEAD, quality_flags
-from bearinglab.features.windowing import Windowing
-from bearinglab.ingest.copies import Copies, label_conflict
+from bearinglab.dsp.quality import DEAD
+from bearinglab.ingest.copies import Sketch, find_copies, label_conflict
+from bearinglab.ingest.loading import Recordings
+from bearinglab.ingest.reading import flagged
 from bearinglab.support.progress import progress
 from bearinglab.support.storage import digest_of
 
 KEPT_BYTES = 256 * 2**20
+
+
+class WindowPlanner(Protocol):
+    def plan(self, recordings: Sequence[RecordingInfo], n_samples: Sequence[int]) -> Windows:
+        """Lay windows over recordings that have `n_samples` each."""
 
 
 class Inspected(NamedTuple):
@@ -24,43 +33,55 @@ class Inspected(NamedTuple):
     info: RecordingInfo
     n_samples: int
     digest: str
+    sketch: Sketch
 
     @classmethod
     def of(cls, recording: Recording) -> "Inspected":
-        return cls(flagged(recording), len(recording.samples), samples_digest(recording))
+        """`recording` has one channel, and has its quality flags already."""
+        samples = recording.samples
+        levels_db = band_levels_db(samples, rate_hz=recording.rate_hz)
+        info = replace(recording.info(), levels_db=levels_db)
+        return cls(info, len(samples), samples_digest(recording), Sketch.of(samples))
 
 
 class Survey:
     """A dataset's windows and digests. Samples stay in memory only if they are few.
 
     Each recording gets its quality flags. Of several with the same samples only one stays, so
-    that no split can put them on both sides.
+    that no split can put them on both sides. Each channel counts as a recording.
     """
 
     def __init__(
-        self, dataset: Dataset, windowing: Windowing, known: Sequence[Inspected] = ()
+        self, dataset: Dataset, windowing: WindowPlanner, known: Sequence[Inspected] = ()
     ) -> None:
         """`known` spares the pass, for a caller that has made its own and dropped the copies."""
         self._dataset = dataset
         self._kept: list[Recording] = []
-        inspected, copies = (known, []) if known else self._inspect()
+        inspected = known or self._inspect()
+        copies = [] if known else find_copies([each.sketch for each in inspected])
         if not inspected:
             raise BearingLabError("The dataset holds no recordings. Check its settings.")
-        infos, n_samples, self._digests = map(list, zip(*inspected, strict=True))
+        infos = [each.info for each in inspected]
+        self._digests = [each.digest for each in inspected]
         _require_usable(infos, copies)
         self._used = _without_copies(infos, copies)
         used = list(self._used.values())
         self.positions = list(self._used)
         """Where each of `windows.recordings` stands in the dataset."""
         self.sample_digests = [self._digests[position] for position in self.positions]
-        self.windows = windowing.plan(used, [n_samples[position] for position in self.positions])
+        self.windows = windowing.plan(used, [inspected[i].n_samples for i in self.positions])
         self.digest = digest_of(
             self.sample_digests, [(i.label, i.bearing, i.load, i.conditions()) for i in used]
         )
 
+    @property
+    def notices(self) -> list[str]:
+        """Which files the dataset left out, if it says so."""
+        return self._dataset.notices() if isinstance(self._dataset, Files | Recordings) else []
+
     def recordings(self) -> Iterable[Recording]:
         """In the order of `windows.recordings`."""
-        source: Iterator[Recording] = iter(self._kept or self._dataset.recordings())
+        source = iter(self._kept) if self._kept else self._channels()
         for position, digest in enumerate(self._digests):
             recording = next(source, None)
             if position in self._used:
@@ -70,25 +91,21 @@ class Survey:
                 yield recording
             del recording
 
-    def _inspect(self) -> tuple[list[Inspected], list[list[int]]]:
-        inspected, n_bytes, copies = [], 0, Copies()
+    def _channels(self) -> Iterator[Recording]:
+        return chain.from_iterable(map(Recording.each_channel, self._dataset.recordings()))
+
+    def _inspect(self) -> list[Inspected]:
+        inspected, n_bytes = [], 0
         with progress("Reading", "recordings", total=length_hint(self._dataset) or None) as bar:
-            for recording in self._dataset.recordings():
-                inspected.append(Inspected.of(recording))
-                copies.add(recording.samples)
+            for recording in self._channels():
+                inspected.append(Inspected.of(flagged(recording)))
                 n_bytes += recording.samples.nbytes
                 self._kept.append(recording)
                 if n_bytes > KEPT_BYTES:
                     self._kept.clear()
                 del recording  # a long one must be gone before the next is read
                 bar.update()
-        return inspected, copies.groups()
-
-
-def flagged(recording: Recording) -> RecordingInfo:
-    found = quality_flags(recording.samples, rate_hz=recording.rate_hz)
-    levels_db = band_levels_db(recording.samples, rate_hz=recording.rate_hz)
-    return replace(recording.info(), flags=(*recording.flags, *found), levels_db=levels_db)
+        return inspected
 
 
 def _require_usable(infos: list[RecordingInfo], groups: list[list[int]]) -> None:

@@ -8,12 +8,11 @@ from statistics import median
 from bearinglab.datasets.files import Entry
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.recording import Recording, RecordingInfo
-from bearinglab.dsp.quality import DEAD
 from bearinglab.features.base import Extractor
 from bearinglab.features.windowing import Windowing
-from bearinglab.ingest.copies import Copies
+from bearinglab.ingest.copies import find_copies
+from bearinglab.ingest.reading import partition, read_all
 from bearinglab.ingest.survey import Inspected, Survey
-from bearinglab.support.progress import progress
 
 # Of the usual window length or sampling rate. Fitting all recordings to one that falls below this
 # would spoil them all.
@@ -49,19 +48,11 @@ class Screening:
 
     def __init__(self, entries: list[Entry], answered: Container[str]) -> None:
         """`answered` holds the digests that the log knows."""
-        self.notices: list[str] = []
-        self.kept: list[Candidate] = []
-        copies = Copies()
-        for entry in progress("Checking", "recordings", entries):
-            try:
-                recording = _read(entry)
-            except BearingLabError as error:
-                self.notices.append(f"Left out: {error}")
-                continue
-            copies.add(recording.samples)
-            self.kept.append(Candidate(entry, Inspected.of(recording), identity(recording)))
-            del recording  # a long one must be gone before the next is read
-        self._drop_copies(copies.groups(), answered)
+        outcomes = read_all(entries, _inspect, split_channels=True, description="Checking")
+        usable, problems = partition(outcomes)
+        self.notices = [f"Left out: {problem.message}" for problem in problems]
+        self.kept = [Candidate(each.entry, *each.result) for each in usable]
+        self._drop_copies(find_copies([each.inspected.sketch for each in self.kept]), answered)
         self._require_any()
 
     def recordings(self) -> Iterator[Recording]:
@@ -139,8 +130,5 @@ class Screening:
             raise BearingLabError("\n  ".join(["No recording can be used:", *reasons]))
 
 
-def _read(entry: Entry) -> Recording:
-    recording = entry.read()
-    if recording.samples.min() == recording.samples.max():
-        raise BearingLabError(f"{entry.name} {DEAD}. Choose another channel.")
-    return recording
+def _inspect(recording: Recording) -> tuple[Inspected, str]:
+    return Inspected.of(recording), identity(recording)

@@ -1,6 +1,7 @@
 """Serving the page on the loopback interface."""
 
 import gc
+import os
 import socket
 from contextlib import suppress
 
@@ -20,7 +21,9 @@ def listen(port: int | None) -> socket.socket:
     except (OSError, OverflowError) as error:
         if port is None:
             return listen(0)
-        cause = str(error).split("] ")[-1].split(" (while")[0].rstrip(".")
+        cause = (
+            os.strerror(error.errno or 0) if isinstance(error, OSError) else "it must be 0-65535"
+        )
         raise BearingLabError(f"Cannot use port {port}: {cause}. Choose another.") from error
     # Otherwise a reply's body waits up to 40 ms for the acknowledgement of its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -1,0 +1,49 @@
+"""From the files, folders and manifests that a user names to entries. No samples are read."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from bearinglab.datasets.files import Entry, Files
+from bearinglab.datasets.files_folder import Listing
+from bearinglab.datasets.manifest import is_manifest
+from bearinglab.datasets.readers import EACH
+from bearinglab.datasets.signal_options import SignalOptions
+
+PathLike = str | os.PathLike[str]
+
+
+def find_entries(paths: PathLike | Iterable[PathLike], options: SignalOptions) -> Listing:
+    """List recordings, each under the path at which the user would look for it.
+
+    Parameters
+    ----------
+    paths : files, folders and manifests. A folder's files that its manifest leaves out count too
+    options : fill in what is left open. Unless a channel is chosen, each gets its own recording
+
+    Examples
+    --------
+    >>> (entry,) = find_entries("2004.02.12.10.32.39", SignalOptions(rpm=2000)).entries
+    >>> entry.shaft_rpm, entry.time.year
+    (2000, 2004)
+    """
+    if options.channel is None:
+        options = replace(options, channel=EACH)
+    entries, passed_over = [], []
+    for given in [paths] if isinstance(paths, str | os.PathLike) else paths:
+        path = Path(given).expanduser()
+        if path.is_dir() or is_manifest(path):
+            folder = path if path.is_dir() else path.parent
+            files = Files.with_options(path, options)
+            # No bad bearing may go unmentioned for want of a row.
+            entries += [_within(folder, each) for each in files.entries() + files.unlisted()]
+            passed_over += [str(folder / name) for name in files.listing.passed_over]
+        else:
+            entries.append(options.complete(Entry(path, os.fspath(given))))
+    return Listing(entries, passed_over)
+
+
+def _within(folder: Path, entry: Entry) -> Entry:
+    take = entry.take and str(folder / entry.take)
+    return replace(entry, name=str(folder / entry.name), take=take)
