@@ -11,8 +11,10 @@ from bearinglab.domain.errors import BearingLabError
 LEAF = -1
 
 kernel = njit(cache=True, nogil=True, error_model="numpy")
-# A step is compiled into its caller: a call would cost more than the work on a small node.
-step = register_jitable(forceinline=True, error_model="numpy")
+# A step is compiled into its caller. It allocates nothing, so it need not count references, which
+# makes the forest take about 1.5 times as long. The option for that, `_nrt`, is private, so
+# pyproject.toml admits no newer Numba than has been tried.
+step = register_jitable(_nrt=False, forceinline=True, error_model="numpy")
 
 
 class Trees(NamedTuple):
