@@ -71,8 +71,8 @@ def test_the_ims_bearing_is_found_by_its_full_name():
 
 @pytest.mark.parametrize(("delimiter", "encoding"), [(",", "utf-8-sig"), (";", "utf-16")])
 def test_a_table_of_ones_own_comes_before_the_catalogue(delimiter, encoding, monkeypatch):
-    rows = ["Our bearings", "", "Type,BPFI,BPFO,BSF,FTF,balls,ball,pitch", "6205,,,,,8,1,4"]
-    rows += ["pump,4.95,3.05,1.99,0.381", "fan,3,5,2,0.4"]
+    rows = ["Our bearings", "", "Type,BPFI,BPFO,BSF,FTF,balls,ball,pitch,Contact angle (°)"]
+    rows += ["6205,,,,,8,1,2,60", "pump,4.95,3.05,1.99,0.381", "fan,3,5,2,0.4"]
     Path("own.csv").write_text("\n".join(rows).replace(",", delimiter), encoding)
     monkeypatch.setenv("BEARINGLAB_BEARINGS", "own.csv")
     assert FaultOrders.parse("SKF 6205-2RS").bpfi == 5

@@ -23,7 +23,6 @@ def visible_sheets(path: Path, n_rows: int, n_columns: int) -> dict[str, Iterato
 
     sheets = {}
     with (
-        path.open("rb") as file,
         ZipFile(path) as archive,
         warnings.catch_warnings(action="ignore"),
     ):

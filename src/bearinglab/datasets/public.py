@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from bearinglab.datasets.readers.units import units_of
 from bearinglab.domain.bearing import FAULTS, HEALTHY, ORDER_NAMES, FaultOrders
 from bearinglab.domain.errors import BearingLabError, install_command, require_choice
 from bearinglab.domain.recording import Recording
+from bearinglab.domain.units import known_unit
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -52,7 +52,7 @@ class BearingDatasets:
                 bearing=_stated(row, "bearing_id") or _stated(row, "run_id"),
                 take=str(row["recording_id"]),
                 channels=(str(row["channel"]),),
-                units=units_of(_stated(row, "unit") or ""),
+                units=known_unit(_stated(row, "unit") or ""),
                 machine=str(row["dataset"]),
                 point=_stated(row, "sensor_location"),
                 shaft_rpm=rpm and rpm * shaft_ratio,

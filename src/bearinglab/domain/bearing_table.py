@@ -3,13 +3,20 @@
 import csv
 import json
 import os
+import re
 from pathlib import Path
 
 from bearinglab.domain.errors import BearingLabError
 
 VARIABLE = "BEARINGLAB_BEARINGS"
 MOST_BYTES = 16 * 2**20
-_TYPE_COLUMNS = ("type", "bearing_type", "bearing", "designation", "name")
+_TYPE_COLUMNS = ("type", "bearing type", "bearing", "designation", "name")
+_GEOMETRY_COLUMNS = {
+    "balls": r"(n|number of) balls",
+    "ball": r"ball diameter",
+    "pitch": r"pitch diameter",
+    "angle": r"(contact )?angle( deg\w*)?",
+}
 
 
 def table_path() -> Path | None:
@@ -38,9 +45,14 @@ def read_table(path: Path) -> list[tuple[str, dict[str, str]]]:
 def _rows(lines: list[str], delimiter: str) -> list[tuple[str, dict[str, str]]]:
     rows = ([cell.strip() for cell in row] for row in csv.reader(lines, delimiter=delimiter))
     for row in rows:
-        header = [cell.lower() for cell in row]
+        header = list(map(_column_name, row))
         key = next((name for name in _TYPE_COLUMNS if name in header), None)
         if key and len(header) > 1:
             filled = ({n: c for n, c in zip(header, each, strict=False) if c} for each in rows)
             return [(cells[key], cells) for cells in filled if key in cells]
     return []
+
+
+def _column_name(heading: str) -> str:
+    words = re.sub(r"[\W_]+", " ", heading.lower()).strip()
+    return next((n for n, form in _GEOMETRY_COLUMNS.items() if re.fullmatch(form, words)), words)

@@ -1,5 +1,6 @@
 """What the headers of binary formats say: axis units, padding, segments and spectra."""
 
+from datetime import UTC, datetime
 from pathlib import Path
 
 import h5py
@@ -45,7 +46,7 @@ def test_a_step_is_in_its_axis_unit():
 def test_tdms_segments_are_joined_only_if_they_follow_on():
     first = {"wf_increment": 0.001, "wf_start_time": NOON, "unit_string": "g"}
     whole = read_recording(tdms(first, first | {"wf_start_time": NOON + 2}))
-    assert (whole.seconds, f"{whole.time:%F %T}") == (4, "2024-03-05 12:00:00")
+    assert (whole.seconds, whole.time) == (4, datetime(2024, 3, 5, 12, tzinfo=UTC))
     assert (whole.units, whole.machine) == ("g", "Fan 2")
     with pytest.raises(BearingLabError, match=r"not one signal.*again at"):
         read_recording(tdms(first, first | {"wf_start_time": NOON + 600}))

@@ -274,7 +274,7 @@ def real():
         ("2004.02.12.10.32.39", "\t", 0, dict.fromkeys(range(4))),
         ("femto_Bearing1_4_acc_00001.csv", ";", 0, {4: 25_600, 5: 25_600}),
         ("ragged-first-row.csv", ";", 0, dict.fromkeys((1, 2, 3), 20_000)),
-        ("labview-decimal-comma.csv", "\t", 23, {1: None, 3: 12_800}),
+        ("labview-decimal-comma.csv", "\t", 23, {1: None, 2: 12_800}),
     ],
 )
 def test_real_text_files(real, name, delimiter, skipped, rates):

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import numpy as np
@@ -23,8 +24,9 @@ def open_file(path: Path) -> Iterator[Source]:
         head = next(file.iter_batches(HEAD_ROWS, use_threads=False), None)
         columns = [] if head is None else list(map(_column, schema.names, head.columns))
         describe(columns, _metadata_lines(schema.metadata or {}))
+        start = None if head is None else _local_start(head)
         for column in columns:
-            column.n_samples = n_rows
+            column.n_samples, column.time = n_rows, start or column.time
 
         def blocks(positions: Sequence[int]) -> Iterator[list[np.ndarray]]:
             names = [schema.names[position] for position in positions]
@@ -42,6 +44,14 @@ def _column(name: str, head: pa.Array) -> Column:
     if hasattr(kind, "unit") or (is_text and clock_seconds(head[0].as_py() or "") is not None):
         return Column(name, as_floats(head), None, Role.TIME, unit="s")
     return Column(name, np.empty(0), None, Role.TEXT)
+
+
+def _local_start(head: pa.RecordBatch) -> datetime | None:
+    """Stamps with no zone show a wall clock, which as plain seconds would pass for UTC."""
+    for stamps in head.columns:
+        if pa.types.is_timestamp(stamps.type) and not stamps.type.tz and stamps[0].is_valid:
+            return datetime(1970, 1, 1) + timedelta(seconds=float(as_floats(stamps)[0]))
+    return None
 
 
 def _metadata_lines(metadata: dict[bytes, bytes]) -> list[str]:

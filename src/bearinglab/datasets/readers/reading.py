@@ -14,9 +14,9 @@ from bearinglab.datasets.readers.signals import Signal, SignalReader, best_rate
 from bearinglab.datasets.readers.source import Role
 from bearinglab.datasets.readers.speed_channels import flagged, speed_columns, with_speed
 from bearinglab.datasets.readers.timing import Timing
-from bearinglab.datasets.readers.units import units_of
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.recording import Recording
+from bearinglab.domain.units import known_unit
 from bearinglab.support.settings import Count, Positive, check
 
 
@@ -103,7 +103,7 @@ def list_channels(path: Path) -> list[ChannelInfo]:
                 scanned[key] = reader.scan(position)
             n_samples, timing = scanned[key]
             rate = best_rate(column, timing)
-            rate_hz, units = rate.hz if rate else None, units_of(column.unit)
+            rate_hz, units = rate.hz if rate else None, known_unit(column.unit)
             channels.append(
                 ChannelInfo(column.name, position, n_samples, rate_hz, column.shaft_rpm, units)
             )
@@ -161,7 +161,7 @@ def _recording(path: Path, signal: Signal, rate_hz: float | None) -> Recording:
         samples=signal.samples,
         rate_hz=settle_rate(path, signal.rate, rate_hz),
         channels=(column.name,),
-        units=units_of(column.unit),
+        units=known_unit(column.unit),
         machine=column.machine,
         point=column.point,
         time=column.time or (timing.start if timing else None),

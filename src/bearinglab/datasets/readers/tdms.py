@@ -4,7 +4,7 @@ import io
 import struct
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from datetime import datetime
+from datetime import UTC, datetime
 from itertools import zip_longest
 from numbers import Real
 from pathlib import Path
@@ -90,7 +90,7 @@ def _step_seconds(properties: dict[str, Any]) -> float | None:
 def _start(properties: dict[str, Any]) -> datetime | None:
     start = properties.get("wf_start_time")
     if isinstance(start, np.datetime64) and start > _LABVIEW_EPOCH:
-        return start.astype("datetime64[us]").item()
+        return start.astype("datetime64[us]").item().replace(tzinfo=UTC)
     return None
 
 
