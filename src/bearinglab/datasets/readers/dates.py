@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from datetime import UTC, datetime
+from datetime import datetime
 
 _YEAR = re.compile(r"(?<![\d.,:])\d{4}(?!\d)|\d\.\d\d?\.\d{4}(?!\d)")
 _YEAR_FIRST = re.compile(r"\W*\d{4}")
@@ -11,7 +11,7 @@ _DOTTED = re.compile(r"\d\d?\.\d\d?\.\d{4}")
 
 
 def moment_of(text: str) -> datetime | None:
-    """None unless the text has one meaning: `1/2/2024` has two. A stated zone gives UTC.
+    """None unless the text has one meaning: `1/2/2024` has two. It has a zone only if stated.
 
     >>> moment_of("13/2/2024 10:00"), moment_of("1/2/2024 10:00")
     (datetime.datetime(2024, 2, 13, 10, 0), None)
@@ -31,6 +31,4 @@ def moment_of(text: str) -> datetime | None:
             )
     except (ValueError, OverflowError):
         return None
-    if first != second:
-        return None
-    return first.astimezone(UTC).replace(tzinfo=None) if first.tzinfo else first
+    return first if first == second else None

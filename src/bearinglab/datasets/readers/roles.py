@@ -148,7 +148,7 @@ def _is_pulse_train(column: Column) -> bool:
     n_high, n_low = np.count_nonzero(share > 0.9), np.count_nonzero(share < 0.1)
     n_between = head.size - n_high - n_low
     is_named = _VIBRATION_WORD.search(_words(column.name))
-    return n_high >= 3 and n_between <= min(n_high / 2, head.size / 50) and not is_named
+    return bool(n_high >= 3 and n_between <= min(n_high / 2, head.size / 50) and not is_named)
 
 
 def _finite(values: np.ndarray) -> np.ndarray:

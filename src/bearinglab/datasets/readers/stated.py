@@ -8,7 +8,7 @@ from bearinglab.datasets.readers.dates import moment_of
 from bearinglab.datasets.readers.rates import LOWEST_PLAUSIBLE_HZ, Rate, exact_rate
 from bearinglab.datasets.readers.source import Column, Role
 from bearinglab.datasets.readers.units import unit_in_heading
-from bearinglab.datasets.readers.units import units_of as units_of
+from bearinglab.domain.units import known_unit
 
 NOT_THE_SHAFTS = re.compile(
     r"(?<![a-z])(rated|nom(inal)?|nameplate|max(imum)?|min(imum)?(?<!/min)(?<!per min)|limit\w*"
@@ -40,8 +40,9 @@ _KEYS = {
     "time": rf"{_START}time|zeit|uhrzeit",
     "kind": r"((data|signal|function|measurement) )?type|domain|function|(x|horz) (axis|units?)",
 }
-_SPECTRAL = re.compile(r"\w*spe[ck]tr(um|al)|\b(fft|psd|frequency)\b|^k?hz$", re.I)
-_WAVEFORM = re.compile(r"time|wave", re.I)
+_SPECTRAL = re.compile(r"spe[ck]tr(um|al)|\b(fft|psd)\b|^freq(uency)?\b|^k?hz$", re.I)
+_WAVEFORM = re.compile(r"time|wave|analy[sz]er|converter|inverter", re.I)
+"""A `Type` may also be that of the instrument or of the drive."""
 
 
 def describe(columns: Sequence[Column], lines: Sequence[str]) -> None:
@@ -56,7 +57,7 @@ def describe(columns: Sequence[Column], lines: Sequence[str]) -> None:
         column.machine = column.machine or texts.get("machine")
         column.point = column.point or texts.get("point")
         if not column.unit and not unit_in_heading(column.name):
-            column.unit = units_of(texts.get("unit", "")) or ""
+            column.unit = known_unit(texts.get("unit", "")) or ""
         if column.role is None and _SPECTRAL.search(kind) and not _WAVEFORM.search(kind):
             column.role = Role.SPECTRUM
 

@@ -19,8 +19,8 @@ from bearinglab.datasets.readers.dates import moment_of
 from bearinglab.datasets.readers.decoding import encoding_of
 from bearinglab.datasets.readers.source import HEAD_ROWS, Column, Role, Source
 from bearinglab.datasets.readers.stated import describe
-from bearinglab.datasets.readers.text_cells import Dialect, sideways_dialect
-from bearinglab.datasets.readers.text_headings import names_and_units
+from bearinglab.datasets.readers.text_cells import DELIMITERS, Dialect, sideways_dialect
+from bearinglab.datasets.readers.text_headings import heading, names_and_units
 from bearinglab.datasets.readers.text_layout import Layout, find_layout
 from bearinglab.datasets.readers.text_rows import RowReader, parse_clean
 from bearinglab.domain.errors import BearingLabError
@@ -44,7 +44,7 @@ def open_file(path: Path) -> Iterator[Source]:
     yield source
 
 
-def table_source(path: Path, open_bytes: Callable[[], Any]) -> Source:
+def table_source(path: Path, open_bytes: Callable[[], Any], delimiters: str = DELIMITERS) -> Source:
     """The table in the stream that `open_bytes()` gives anew on each call."""
     with open_bytes() as raw:
         start = raw.read(SMALL_BYTES)
@@ -58,7 +58,9 @@ def table_source(path: Path, open_bytes: Callable[[], Any]) -> Source:
     if not is_labview and (dialect := sideways_dialect(lines)):
         with open_text() as file:
             return _sideways_source(path, dialect, file.read(MAX_SIDEWAYS_BYTES + 1))
-    layout = labview.find_layout(path, lines) if is_labview else find_layout(path, lines)
+    layout = (
+        labview.find_layout(path, lines) if is_labview else find_layout(path, lines, delimiters)
+    )
     first_rows = lines[len(layout.titles) :][:HEAD_ROWS]
     is_small = len(start) < SMALL_BYTES
     whole = _parse_whole(layout, start, encoding) if is_small and not is_labview else {}
@@ -137,7 +139,9 @@ def _columns(layout: Layout, heads: dict[int, np.ndarray], first_row: str) -> li
         elif position not in layout.numbers:
             column.role = Role.TEXT
         columns.append(column)
-    describe(columns, [layout.dialect.as_words(line) for line in layout.titles])
+    # In the row of names, `point,accel` does not say that the point is called accel.
+    settings = [line for line in layout.titles if heading(layout, line) != names]
+    describe(columns, list(map(layout.dialect.as_words, settings)))
     return columns
 
 

@@ -5,6 +5,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+DELIMITERS = "\t;|, "
+
 CLOCK = r"(?:(?P<h>\d+):)?(?P<m>\d+):(?P<s>\d\d(?:[.,]\d+)?)"
 """The time of day is all that a rate needs, so the order of day and month never matters."""
 
@@ -60,7 +62,9 @@ def clock_seconds(cell: str) -> float | None:
     return 3600 * int(match["h"] or 0) + 60 * int(match["m"]) + float(match["s"].replace(",", "."))
 
 
-def sniff_dialect(rows: Sequence[str], everything: Sequence[str]) -> Dialect:
+def sniff_dialect(
+    rows: Sequence[str], everything: Sequence[str], delimiters: str = DELIMITERS
+) -> Dialect:
     """The dialect that makes numbers of most of the cells in `rows`."""
 
     def cells_of(delimiter: str) -> list[str]:
@@ -72,7 +76,7 @@ def sniff_dialect(rows: Sequence[str], everything: Sequence[str]) -> Dialect:
         return values / max(1, len(cells))
 
     text = "".join(rows)
-    marks = [mark for mark in "\t;|, " if mark in text]
+    marks = [mark for mark in delimiters if mark in text]
     present = [mark for mark in marks if 2 * sum(mark in row for row in rows) > len(rows)]
     delimiter = present[0] if len(present) == 1 else max(present, key=score, default=";")
     if delimiter == "," and _is_one_column(rows, everything):

@@ -16,7 +16,7 @@ _ROW_LABEL = re.compile(r"(\w+[ _])?(legend|names?|signals?|titles?|units?)", re
 
 
 def names_and_units(layout: Layout) -> tuple[list[str], list[str]]:
-    rows = [cells for line in layout.titles if (cells := _heading(layout, line))]
+    rows = [cells for line in layout.titles if (cells := heading(layout, line))]
     blank = [""] * layout.n_cells
     # The units stand just below the names, or just above them.
     unit_rows = [row for row in rows[-2:] if _is_units([row[p] for p in layout.filled])]
@@ -35,7 +35,7 @@ def _is_units(cells: list[str]) -> bool:
     return any(map(_TIME_UNIT.fullmatch, cells)) or all(map(_UNIT.fullmatch, cells))
 
 
-def _heading(layout: Layout, line: str) -> list[str] | None:
+def heading(layout: Layout, line: str) -> list[str] | None:
     """The line's cells, if it has a word for most columns."""
     if values_in_titles([layout.dialect.as_words(line)]):
         return None

@@ -46,12 +46,12 @@ class Layout:
         return clock_seconds(cell) if position in self.clocks else self.dialect.number(cell)
 
 
-def find_layout(path: Path, lines: list[str]) -> Layout:
+def find_layout(path: Path, lines: list[str], delimiters: str) -> Layout:
     """Judged from the first lines of a file."""
     # The later lines are past any titles; a spread of them outvotes a footer.
     content = [line for line in lines if line.strip(' \t,;|"')]
     rows = _spread(content[len(content) // 2 :]) or _spread(content)
-    dialect = sniff_dialect(rows, content)
+    dialect = sniff_dialect(rows, content, delimiters)
     table = [dialect.split(row) for row in rows]
     n_cells = Counter(map(len, table)).most_common(1)[0][0] if table else 0
     if n_cells > MAX_COLUMNS:

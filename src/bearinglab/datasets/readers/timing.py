@@ -1,7 +1,7 @@
 """The sampling rate, gaps and jitter of a time column, gathered block by block."""
 
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import UTC, datetime
 
 import numpy as np
 
@@ -38,7 +38,7 @@ class Timing:
         weighted = zip(parts, self._axis.weights, strict=True)
         times = np.asarray(sum(np.multiply(part, w, dtype=np.float64) for part, w in weighted))
         if not self._last.size and UNIX_SECONDS[0] < times[0] < UNIX_SECONDS[1]:
-            self.start = datetime(1970, 1, 1) + timedelta(seconds=float(times[0]))
+            self.start = datetime.fromtimestamp(times[0], UTC)
         steps = np.diff(np.concatenate([self._last, times]))
         if steps.size:
             steps[np.abs(steps + _DAY_S) < 1] += _DAY_S  # A clock passes midnight.

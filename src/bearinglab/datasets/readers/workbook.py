@@ -31,7 +31,7 @@ def open_file(path: Path) -> Iterator[Source]:
         closing(openpyxl.load_workbook(raw, read_only=True, data_only=True)) as book,
     ):
         data = _as_text(path, _sheet_of_samples(path, book))
-    yield table_source(path, lambda: io.BytesIO(data))
+    yield table_source(path, lambda: io.BytesIO(data), delimiters="\t")
 
 
 def _sheet_of_samples(path: Path, book: Any) -> Any:
