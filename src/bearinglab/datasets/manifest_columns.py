@@ -22,7 +22,7 @@ ALIASES = {
     "bearing": "bearingno bearingnumber bearingname",
     "orders": "faultorders",
     "load": "motorload",
-    "machine": "machineid machinename asset assetid equipment",
+    "machine": "machineid machineno machinenumber machinename asset assetid equipment",
     "point": "pointid measuringpoint measurementpoint",
     "time": "timestamp datetime recordedat acquiredat starttime",
     "date": "",

@@ -1,5 +1,6 @@
 """What a user can say about files that the files do not say themselves."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -60,7 +61,7 @@ class SignalOptions:
     @cached_property
     def stated(self) -> dict[str, Any]:
         """The options that are set, parsed, by the attributes of an entry."""
-        parsers = {
+        parsers: dict[str, tuple[Callable[[str], object], object]] = {
             "orders": (FaultOrders.parse, self.bearing_type),
             "channel": (str, self.channel),
             "units": (parse_unit, self.units),

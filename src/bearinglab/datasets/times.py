@@ -67,8 +67,8 @@ def _parse(text: str, day_first: bool | None) -> datetime:
         is_in_ms = len(text.partition(".")[0]) > 10
         return datetime.fromtimestamp(float(text) / (1000 if is_in_ms else 1), UTC)
     if re.fullmatch(r"[3-6]\d{4}([.,]\d+)?", text):  # a spreadsheet's count of days
-        seconds = round(float(text.replace(",", ".")) * 86400)
-        return SPREADSHEET_DAY_ZERO + timedelta(seconds=seconds)
+        days = float(text.replace(",", "."))
+        return SPREADSHEET_DAY_ZERO + timedelta(seconds=round(days * 86400))
     if match := re.fullmatch(YEAR_FIRST, text):
         return _year_first(match)
     if match := re.fullmatch(YEAR_LAST, text):
