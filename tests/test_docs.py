@@ -102,12 +102,13 @@ def test_the_examples_work(page, request, store, users_files):
     if page.name in NEEDS_CWRU:
         for path in [*request.getfixturevalue("cwru").iterdir(), *real_data().glob("*excerpts/*")]:
             Path(path.name).symlink_to(path)
+    namespace = {}
     for language, text in blocks(page):
         if named := re.search(r"^# (\S+\.(?:py|yaml))$", text, re.M):
             Path(named[1]).parent.mkdir(parents=True, exist_ok=True)
             Path(named[1]).write_text(text)
         elif language == "python":
-            exec(text, {})
+            exec(text, namespace)
         elif language == "console":
             for command in commands(text):
                 if not command.startswith(NOT_RUN):

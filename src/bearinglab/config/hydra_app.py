@@ -9,12 +9,12 @@ from functools import partial
 from pathlib import Path
 
 import hydra
-from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 
 from bearinglab.config.command_line import read_command_line
+from bearinglab.config.composing import compose
 from bearinglab.config.config_errors import CONFIG_ERRORS, plain_message
 from bearinglab.config.sweeps import first_bad_job, sweep_job, sweeping, varied_keys
 from bearinglab.domain.errors import BearingLabError
@@ -62,8 +62,8 @@ def launch(
             hydra.main(config_path=str(CONF), config_name=config_name, version_base="1.3")(job)()
     except CONFIG_ERRORS as error:
         message = plain_message(error, line.config_dir)
-        compose = partial(composed, config_name, config_dir=line.config_dir, main_dir=main_dir)
-        if line.is_sweep and (bad := first_bad_job(line.overrides, compose)):
+        compose_job = partial(compose, config_name, config_dir=line.config_dir, main_dir=main_dir)
+        if line.is_sweep and (bad := first_bad_job(line.overrides, compose_job)):
             message = f"No job was started, because of the one with {bad}:\n{message}"
         raise BearingLabError(
             f"{message}\n`{program} --help` lists the keys and options."
@@ -110,17 +110,6 @@ def main_config_dir() -> Path:
 def _config_source(provider: str) -> Path | None:
     sources = HydraConfig.get().runtime.config_sources
     return next((Path(each.path) for each in sources if each.provider == provider), None)
-
-
-def composed(
-    name: str, overrides: list[str], config_dir: Path | None, main_dir: Path = CONF
-) -> DictConfig:
-    """Compose anew. A launcher's worker has no Hydra of its own running."""
-    if GlobalHydra.instance().is_initialized():
-        return hydra.compose(name, overrides)
-    extra = [f"hydra.searchpath=['file://{config_dir}']"] if config_dir else []
-    with hydra.initialize_config_dir(str(main_dir), version_base="1.3"):
-        return hydra.compose(name, [*overrides, *extra])
 
 
 def refuse_shadowed_configs(config_dir: Path | str | None, main_dir: Path = CONF) -> None:
