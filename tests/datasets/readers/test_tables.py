@@ -170,11 +170,16 @@ def test_a_speed_column_is_read_to_its_end(every):
         (["Speed: 3000 rpm (nominal)"], None),
         (["Speed: 1480 rpm", "Maximum speed: 3000 rpm"], 1480),
         (["Rated speed 1500 rpm, actual speed 1480 rpm"], 1480),
-        (["Motor speed: 1480 rpm", "Fan speed: 900 rpm"], None),
     ],
 )
 def test_only_the_shafts_speed_counts(titles, shaft_rpm):
     assert read_recording(save(*titles, "t,x", *rows(TIME, X))).shaft_rpm == shaft_rpm
+
+
+def test_two_stated_speeds_are_reported_and_neither_counts():
+    found = read_recording(save("Shaft RPM,900", "Motor speed: 1480 rpm", "t,x", *rows(TIME, X)))
+    assert found.shaft_rpm is None
+    assert found.flags == ("states several speeds (900, 1480 rpm), so none counts",)
 
 
 def test_a_header_gives_place_time_and_unit():

@@ -167,7 +167,7 @@ def _recording(path: Path, signal: Signal, rate_hz: float | None) -> Recording:
         time=column.time or (timing.start if timing else None),
         shaft_rpm=column.shaft_rpm,
         tags={"channel": column.name},
-        flags=timing.flags() if timing else (),
+        flags=column.flags + (timing.flags() if timing else ()),
     )
 
 

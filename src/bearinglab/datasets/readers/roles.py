@@ -112,6 +112,11 @@ def _role(column: Column) -> Role:
     return Role.VIBRATION
 
 
+def names_a_speed(name: str) -> bool:
+    """Whether a heading is that of the shaft speed."""
+    return _role_by_name(_words(name), _words(name)) is Role.SPEED
+
+
 def _role_by_name(words: str, with_unit: str) -> Role | None:
     if _SPECTRUM_WORD.search(words):
         return Role.SPECTRUM

@@ -49,6 +49,8 @@ class Column:
     """When the first sample was taken."""
     machine: str | None = None
     point: str | None = None
+    flags: tuple[str, ...] = ()
+    """Doubts about what the header says."""
     own_rate: bool = False
     """If true, `rate` holds whatever the file's time columns say: they time another channel."""
 

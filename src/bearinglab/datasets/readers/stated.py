@@ -51,7 +51,10 @@ def describe(columns: Sequence[Column], lines: Sequence[str]) -> None:
     rate, shaft_rpm = stated_rate(numbers), stated_rpm(numbers)
     date, time, kind = (texts.get(key, "") for key in ("date", "time", "kind"))
     start = moment_of(time) or moment_of(f"{date} {time}") or moment_of(date)
+    speeds = [f"{rpm:g}" for rpm in _speeds_in_titles(lines)]
     for column in columns:
+        if len(speeds) > 1:
+            column.flags += (f"states several speeds ({', '.join(speeds)} rpm), so none counts",)
         column.rate, column.shaft_rpm = column.rate or rate, column.shaft_rpm or shaft_rpm
         column.time = column.time or start
         column.machine = column.machine or texts.get("machine")
@@ -88,21 +91,29 @@ def stated_rpm(values: Mapping[str, float]) -> float | None:
     return _only(value for name, value in _by_plain_name(values) if _RPM_NAME.fullmatch(name))
 
 
-def values_in_titles(lines: Iterable[str]) -> dict[str, float]:
+def values_in_titles(lines: Sequence[str]) -> dict[str, float]:
     """Reads lines such as `Sample rate: 25.6 kHz` and `RPM;1797`."""
     values: dict[str, float] = {}
     for line in lines:
         if (match := _RATE_LINE.search(line)) and match[4].lower() in ("", "hz", "s", "sps"):
             kilo = bool(match[1] or match[3])
             values["fs"] = _number(match[2], grouped=not kilo) * (1000 if kilo else 1)
+    if speeds := _speeds_in_titles(lines):
+        values["rpm"] = speeds[0] if len(speeds) == 1 else math.nan
+    return values
+
+
+def _speeds_in_titles(lines: Sequence[str]) -> list[float]:
+    """The different speeds that may be the shaft's."""
+    speeds = []
+    for line in lines:
         for match in _RPM_LINE.finditer(line):
             # Its own words reach back to the number before, and on into a bracket.
             before = re.split(r"\d", line[: match.start()])[-1]
             bracket = re.sub(r"(\s*\(.*?\))?.*", r"\1", line[match.end() :], count=1)
             if not NOT_THE_SHAFTS.search(before + match[0] + bracket):
-                rpm = _number(match[1] or match[2], grouped=True)
-                values["rpm"] = rpm if values.get("rpm", rpm) == rpm else math.nan
-    return values
+                speeds.append(_number(match[1] or match[2], grouped=True))
+    return list(dict.fromkeys(speeds))
 
 
 def _number(text: str, *, grouped: bool) -> float:

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from itertools import islice
@@ -17,6 +18,7 @@ from bearinglab.datasets.readers import labview
 from bearinglab.datasets.readers.arrays import Variables
 from bearinglab.datasets.readers.dates import moment_of
 from bearinglab.datasets.readers.decoding import encoding_of
+from bearinglab.datasets.readers.roles import names_a_speed
 from bearinglab.datasets.readers.source import HEAD_ROWS, Column, Role, Source
 from bearinglab.datasets.readers.stated import describe
 from bearinglab.datasets.readers.text_cells import DELIMITERS, Dialect, sideways_dialect
@@ -61,6 +63,7 @@ def table_source(path: Path, open_bytes: Callable[[], Any], delimiters: str = DE
     layout = (
         labview.find_layout(path, lines) if is_labview else find_layout(path, lines, delimiters)
     )
+    layout = _with_speed_columns(layout)
     first_rows = lines[len(layout.titles) :][:HEAD_ROWS]
     is_small = len(start) < SMALL_BYTES
     whole = _parse_whole(layout, start, encoding) if is_small and not is_labview else {}
@@ -96,6 +99,13 @@ def _first_lines(path: Path, start: bytes, encoding: str) -> list[str]:
     lines = text.split("\n")
     is_cut = len(start) > _HEAD_BYTES and len(lines) > 1
     return lines[:-1] if is_cut else lines
+
+
+def _with_speed_columns(layout: Layout) -> Layout:
+    """A speed that is written only now and then may be in none of the rows that were sampled."""
+    names, _ = names_and_units(layout)
+    speeds = {position for position in range(layout.n_cells) if names_a_speed(names[position])}
+    return replace(layout, numbers=tuple(sorted({*layout.numbers, *speeds})))
 
 
 def _estimated_rows(path: Path) -> int:
