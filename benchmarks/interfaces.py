@@ -129,10 +129,12 @@ def _project():
 
 def _options(group):
     from bearinglab.config.build import build_part
-    from bearinglab.config.hydra_app import CONF, composed
+    from bearinglab.config.composing import compose
+    from bearinglab.config.hydra_app import CONF
 
     for path in sorted((CONF / group).glob("*.yaml")):
-        yield path.stem, build_part(composed("config", [f"{group}={path.stem}"], None), group)
+        config, _ = compose("config", [f"{group}={path.stem}"], None, CONF)
+        yield path.stem, build_part(config, group)
 
 
 def _pool(size):

@@ -38,4 +38,4 @@ def test_kernels_are_cached_in_the_users_folder():
 def test_with_no_writable_folder_the_error_gives_the_remedy():
     Path("home").touch()
     done = shell("bearinglab", "run", "classifier=forest", check=False)
-    assert "Set NUMBA_CACHE_DIR" in done.stderr and "Traceback" not in done.stderr
+    assert "set NUMBA_CACHE_DIR" in done.stderr and "Traceback" not in done.stderr

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 import requests
 import skops.io
+from background import forked
 from helpers import (
     SMALL,
     answers,
@@ -15,7 +16,6 @@ from helpers import (
     error_of,
     free_port,
     options,
-    started,
     summary,
     wait_until,
 )
@@ -54,8 +54,8 @@ def test_a_registered_model_answers_through_mlflow_serve(store):
 
     windows, expected = raw_windows_and_probabilities()
     port = free_port()
-    with started(
-        "mlflow", "models", "serve", "-m", uri, "--env-manager=local", "-p", port
+    with forked(
+        "models", "serve", "-m", uri, "--env-manager=local", "-p", port, program="mlflow"
     ) as server:
         wait_until(lambda: answers(f"http://127.0.0.1:{port}/ping"), server)
         body = {

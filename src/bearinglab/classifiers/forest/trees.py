@@ -12,8 +12,8 @@ LEAF = -1
 
 kernel = njit(cache=True, nogil=True, error_model="numpy")
 # A step is compiled into its caller. It allocates nothing, so it need not count references, which
-# makes the forest take about 1.5 times as long. The option for that, `_nrt`, is private, so
-# pyproject.toml admits no newer Numba than has been tried.
+# makes a small forest take 1.5 times as long, and a large one 1.1 times. The option for that,
+# `_nrt`, is private, so pyproject.toml admits no newer Numba than has been tried.
 step = register_jitable(_nrt=False, forceinline=True, error_model="numpy")
 
 
