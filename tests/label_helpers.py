@@ -7,7 +7,8 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from helpers import started, wait_until
+from background import forked
+from helpers import wait_until
 from scipy.io import wavfile
 
 from bearinglab.cli.label_settings import LabelSettings
@@ -100,7 +101,7 @@ def served(session):
 @contextlib.contextmanager
 def labelling(*arguments, **variables):
     """The real command, with the address that it prints in `.url`."""
-    with started("bearinglab", "label", *arguments, "--no-browser", **variables) as process:
+    with forked("label", *arguments, "--no-browser", **variables) as process:
         wait_until(lambda: "Label at" in process.log.read_text(), process)
         process.url = re.search(r"Label at (\S+)", process.log.read_text())[1]
         yield process
