@@ -1,1 +1,47 @@
-"""Diagnose rolling-bearing faults from vibration with few labels."""
+"""Diagnose rolling-bearing faults from vibration with few labels.
+
+Each name is imported when it is first used, so that importing the package takes no time.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from bearinglab.active.learner import Learner as Learner
+    from bearinglab.api.comparing import compare as compare
+    from bearinglab.api.experiments import learning_curve as learning_curve
+    from bearinglab.api.experiments import run as run
+    from bearinglab.api.experiments import tune as tune
+    from bearinglab.datasets.arrays import Arrays as Arrays
+    from bearinglab.domain.diagnosis import Diagnosis as Diagnosis
+    from bearinglab.domain.recording import Recording as Recording
+    from bearinglab.experiments.comparison.report import Comparison as Comparison
+    from bearinglab.experiments.results.run_result import RunResult as RunResult
+    from bearinglab.experiments.results.run_result import TuneResult as TuneResult
+    from bearinglab.support.errors import BearingLabError as BearingLabError
+
+_MODULES = {
+    "Arrays": "datasets.arrays",
+    "BearingLabError": "support.errors",
+    "Comparison": "experiments.comparison.report",
+    "Diagnosis": "domain.diagnosis",
+    "Learner": "active.learner",
+    "Recording": "domain.recording",
+    "RunResult": "experiments.results.run_result",
+    "TuneResult": "experiments.results.run_result",
+    "compare": "api.comparing",
+    "learning_curve": "api.experiments",
+    "run": "api.experiments",
+    "tune": "api.experiments",
+}
+__all__ = list(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

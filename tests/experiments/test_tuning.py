@@ -83,7 +83,7 @@ def test_the_tuned_experiment_is_tested_only_on_what_tuning_never_saw(store, sco
     bearings = scored.jobs[0].windows.column(lambda info: info.bearing)
     seen = {name for f in scored.folds[:-1] for name in bearings[np.r_[f.train, f.test]]}
     jobs = []
-    monkeypatch.setattr("bearinglab.experiments.runner.run_job", lambda job, _: jobs.append(job))
+    monkeypatch.setattr("bearinglab.experiments.runner.run_job", lambda job, *_, **__: jobs.append(job))
     tuned = ("run", "experiment=tuned", "--config-dir", "out/conf")
 
     def share_seen(*overrides):

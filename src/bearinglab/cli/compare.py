@@ -3,7 +3,6 @@
 import argparse
 from pathlib import Path
 
-from bearinglab.domain.errors import require_number
 from bearinglab.support.progress import working
 
 
@@ -21,14 +20,14 @@ def compare(arguments: list[str]) -> None:
         "--output-dir", type=Path, default="outputs/comparison", help="default: %(default)s"
     )
     options = parser.parse_args(arguments)
-    require_number("--target (a fraction)", options.target, high=1.000001)
     with working("Comparing"):
-        from bearinglab.experiments.comparison import report as comparison_report
-        from bearinglab.experiments.results.written_files import (
-            COMPARISON_FILES,
-            comparison_outputs,
-        )
+        from bearinglab.api import comparing
 
-        with comparison_outputs(options.output_dir).reserved(COMPARISON_FILES):
-            report = comparison_report.compare(**vars(options))
-    print(report)
+        comparison = comparing.compare(
+            *options.runs,
+            sweep=options.sweep,
+            metric=options.metric,
+            target=options.target,
+            output_dir=options.output_dir,
+        )
+    print(comparison)

@@ -1,45 +1,52 @@
 """From a composed config to typed objects."""
 
-import re
-from collections.abc import Iterator, Mapping
+import pickle
+import secrets
+from collections.abc import Mapping
 from dataclasses import fields
-from pathlib import Path
 from typing import Any
 
 import joblib
-from hydra.core.hydra_config import HydraConfig
 from hydra.errors import InstantiationException
 from hydra.utils import instantiate
 from omegaconf import DictConfig, OmegaConf
 
-from bearinglab.config.hydra_app import GROUPS, NOT_IN_NAME, sweep_name, swept_keys
+from bearinglab.config.hydra_app import GROUPS
+from bearinglab.config.invocation import Invocation, flattened
+from bearinglab.datasets.arrays import Arrays
 from bearinglab.domain.errors import BearingLabError
+from bearinglab.experiments.array_survey import GivenFeatures
 from bearinglab.experiments.definition import Experiment
 from bearinglab.experiments.provenance import Provenance
 from bearinglab.experiments.tuning.held_out import REMEDY, HeldOut
 from bearinglab.support.own_code import allow_own_modules
 
 
-def build_experiment(config: DictConfig) -> Experiment:
+def build_experiment(call: Invocation) -> Experiment:
+    config = call.config
     known = [*(field.name for field in fields(Experiment)), "held_out"]
     if unknown := [str(key) for key in config if key not in known]:
         raise BearingLabError(f"Unknown key {', '.join(unknown)}. Known: {', '.join(known)}.")
-    parts = {str(key): build_part(config, str(key)) for key in config}
-    parts.update(name=run_name(config), output_dir=output_dir())
-    if held_out := _held_out(config):
+    parts = {str(key): build_part(config, str(key)) for key in config if key not in call.objects}
+    parts.update(call.objects, name=call.run_name, output_dir=call.output_dir)
+    if held_out := _held_out(call):
         parts["split"] = HeldOut(parts["split"], held_out["seed"], held_out["sides"])
     parts.pop("held_out", None)
-    if parts["workers"] is None and sweep_name():
-        parts["workers"] = _cores_per_job()
+    if parts["workers"] is None:
+        parts["workers"] = call.workers
+    is_table = isinstance(parts["dataset"], Arrays) and parts["dataset"].rate_hz is None
+    if is_table and "features" not in {*call.overridden, *call.objects}:
+        parts["features"] = GivenFeatures()
     return Experiment(**parts)
 
 
-def _held_out(config: DictConfig) -> Mapping[str, Any] | None:
+def _held_out(call: Invocation) -> Mapping[str, Any] | None:
     """For a tuned experiment: what its search recorded about the side that it left for testing."""
-    held_out, hydra = config.get("held_out"), HydraConfig.get()
-    if "held_out" not in config and hydra.runtime.choices.get("experiment") == "tuned":
+    config = call.config
+    held_out = config.get("held_out")
+    if "held_out" not in config and call.choices.get("experiment") == "tuned":
         # Release 0.1.0 recorded nothing, but its file gives the search's fold unless overridden.
-        overridden = {re.split("[.=]", each.lstrip("+~"))[0] for each in hydra.overrides.task}
+        overridden = {*call.overridden, *call.objects, *call.values}
         if changed := sorted(overridden & {"seed", "dataset", "split", "window"}):
             raise BearingLabError(
                 "This tuned.yaml does not record what tuning saw, so with another "
@@ -64,49 +71,37 @@ def build_part(config: DictConfig, key: str) -> Any:
         cause = error.__cause__ or error
         if isinstance(cause, BearingLabError):
             raise cause from None
-        if "no locator available" in str(cause):  # Numba's words; it has no error class
-            raise BearingLabError(
-                "There is nowhere to cache compiled code. Set NUMBA_CACHE_DIR to a writable folder."
-            ) from error
         reason = " ".join(str(cause).splitlines()[:2]).rstrip(".")
-        raise BearingLabError(
-            f"Cannot build {key}: {reason}. Check its keys, and any that the experiment sets."
-        ) from error
+        remedy = "Check its keys, and any that the experiment sets."
+        if isinstance(cause.__cause__, RuntimeError):  # how Numba fails while it is imported
+            remedy += " If code cannot be cached, set NUMBA_CACHE_DIR to a writable folder."
+        raise BearingLabError(f"Cannot build {key}: {reason}. {remedy}") from error
 
 
-def build_provenance(config: DictConfig, options: Mapping[str, str] | None = None) -> Provenance:
-    """`options` are groups for which the config holds another option than the command line."""
-    choices = {**HydraConfig.get().runtime.choices, **(options or {})}
-    settings: Any = OmegaConf.to_container(config, resolve=True)
+def build_provenance(call: Invocation, experiment: Experiment | None = None) -> Provenance:
+    """`experiment` is the one built from `call`, if that succeeded."""
+    objects = dict(call.objects)
+    if experiment and isinstance(experiment.features, GivenFeatures):
+        objects["features"] = experiment.features
+    settings = call.settings() | {group: _described(group, objects[group]) for group in objects}
+    choices = {**call.choices, **{group: type(part).__name__ for group, part in objects.items()}}
     params = dict(flattened(settings)) | {g: choices[g] for g in GROUPS if choices.get(g)}
-    return Provenance(params, OmegaConf.to_yaml(settings), sweep_name())
+    return Provenance(params, OmegaConf.to_yaml(settings), call.sweep)
 
 
-def run_name(config: DictConfig) -> str:
-    """The config's `name`, then the overrides that tell this run from its neighbours."""
-    given = {each.split("=")[0]: each for each in HydraConfig.get().overrides.task}
-    keys = swept_keys() or given
-    overrides = [given[key] for key in keys if key.lstrip("+~") not in NOT_IN_NAME]
-    # The default name says nothing, so it only stands in for an empty list.
-    return " ".join([str(config.name), *overrides]).removeprefix("run ")[:250]
+def settings_provenance(settings: Mapping[str, Any]) -> Provenance:
+    """For settings that are no whole experiment."""
+    return Provenance(dict(flattened(settings)), OmegaConf.to_yaml(dict(settings)))
 
 
-def output_dir() -> Path:
-    hydra = HydraConfig.get()
-    folder = Path(str(hydra.sweep.dir))
-    return folder / str(hydra.job.num) if sweep_name() else folder
-
-
-def _cores_per_job() -> int:
-    launcher = HydraConfig.get().launcher
-    cores = joblib.cpu_count()
-    jobs = launcher.get("n_jobs", 1)  # as joblib counts them: -1 is one per core
-    return int(launcher.get("cpus_per_task") or max(1, cores // (jobs if jobs > 0 else cores)))
-
-
-def flattened(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, object]]:
-    for key, value in settings.items():
-        if isinstance(value, Mapping):
-            yield from flattened(value, f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{key}", value
+def _described(group: str, part: Any) -> dict[str, Any]:
+    """An object's class and plain settings, and a digest that covers the others too."""
+    described: dict[str, Any] = {"_target_": f"{type(part).__module__}.{type(part).__qualname__}"}
+    if group == "dataset":  # its samples get a digest of their own
+        return described
+    own = part.get_params() if hasattr(part, "get_params") else getattr(part, "__dict__", {})
+    described |= {k: v for k, v in own.items() if v is None or type(v) in (bool, int, float, str)}
+    try:
+        return described | {"digest": joblib.hash(part)}
+    except (pickle.PicklingError, TypeError, AttributeError):  # it then equals no other
+        return described | {"digest": secrets.token_hex(16)}

@@ -14,17 +14,22 @@ import pandas as pd
 
 from bearinglab.active.strategies import Strategy
 from bearinglab.classifiers.fitting import check_classifier
-from bearinglab.domain.errors import BearingLabError, require_int
+from bearinglab.datasets.arrays import Arrays
+from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.health import HealthyNames, healthy_classes, require_healthy
 from bearinglab.domain.recording import Dataset
+from bearinglab.domain.windows import Windows
 from bearinglab.evaluation.distinct_folds import DistinctFolds
 from bearinglab.evaluation.leakage import Leakage
 from bearinglab.evaluation.splits import Fold, Split
+from bearinglab.experiments.array_survey import ArraySurvey, TableModel
 from bearinglab.features.base import Extractor
 from bearinglab.features.table import check_extractor, feature_table
 from bearinglab.features.windowing import Windowing
 from bearinglab.ingest.survey import Survey
 from bearinglab.model.fault_model import FaultModel
+from bearinglab.support.rows import Table
+from bearinglab.support.settings import Count, Switch, Whole, check_settings
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -43,26 +48,24 @@ class Experiment:
     strategy: Strategy
     split: Split
     protocol: "Protocol"
-    output_dir: Path
-    seed: int = 0
-    repeats: int = 10
-    workers: int | None = None
+    output_dir: Path | None = None
+    seed: Whole = 0
+    repeats: Count = 10
+    workers: Count | None = None
     feature_cache: str | None = None
-    skip_finished: bool = False
+    skip_finished: Switch = False
     healthy: HealthyNames = None
 
     def __post_init__(self) -> None:
-        require_int("seed", self.seed, minimum=0)
-        require_int("repeats", self.repeats)
-        if self.workers is not None:
-            require_int("workers", self.workers)
+        check_settings(self, "")
         check_classifier(self.classifier)
-        kinds = {"dataset": Dataset, "features": Extractor, "strategy": Strategy, "split": Split}
+        kinds = {"dataset": Dataset, "features": Extractor, "strategy": Strategy}
+        kinds |= {"split": Split, "protocol": Protocol}
         for key, kind in kinds.items():
             if not isinstance(getattr(self, key), kind):
                 raise BearingLabError(
                     f"{key} is a {type(getattr(self, key)).__name__}. "
-                    f"Its _target_ must name a kind of {kind.__module__}.{kind.__name__}."
+                    f"It, or its _target_, must be a kind of {kind.__module__}.{kind.__name__}."
                 )
 
 
@@ -76,11 +79,13 @@ class Job:
         self.experiment = experiment
         self.workers: int = experiment.workers or joblib.cpu_count()
         if like and like.experiment.window == experiment.window:
-            self.survey: Survey = like.survey
+            self.survey: Survey | ArraySurvey = like.survey
+        elif isinstance(experiment.dataset, Arrays):
+            self.survey = ArraySurvey(experiment.dataset, experiment.window)
         else:
             self.survey = Survey(experiment.dataset, experiment.window)
         self.windows = self.survey.windows
-        check_extractor(experiment.features, self.windows)
+        self.check_extractor(experiment.features)
         if only_features:  # they need neither labels nor a split
             return
         require_healthy("healthy", experiment.healthy, self.windows.classes)
@@ -130,7 +135,22 @@ class Job:
     def title(self) -> str:
         return f"{self.experiment.name} ({self.dataset_name} data)"
 
+    def check_extractor(self, extractor: Extractor) -> None:
+        """Raise `BearingLabError` if it cannot handle these windows."""
+        if isinstance(self.survey, ArraySurvey):
+            self.survey.require_fitting(extractor)
+        check_extractor(extractor, self.windows)
+
+    def model(self, windows: Windows, classifier: Any, features: Table) -> FaultModel | TableModel:
+        """The model to hand out, from a classifier fitted on the `features` of `windows`."""
+        if isinstance(self.survey, ArraySurvey) and self.survey.is_table:
+            return TableModel(classifier, windows.classes)
+        extractor, healthy = self.experiment.features, self.experiment.healthy
+        return FaultModel.trained_on(windows, extractor, classifier, features, healthy=healthy)
+
     def table(self, extractor: Extractor) -> np.ndarray:
+        if isinstance(self.survey, ArraySurvey):
+            return self.survey.table(extractor, self.workers)
         folder = self.experiment.feature_cache
         return feature_table(self.survey, extractor, workers=self.workers, cache_folder=folder)
 
@@ -145,7 +165,7 @@ class Outcome:
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     figures: dict[str, Callable[[], "Figure"]] = field(default_factory=dict)
     """Drawn only once the results are safe, since drawing can fail."""
-    model: FaultModel | None = None
+    model: FaultModel | TableModel | None = None
 
 
 class Protocol(ABC):

@@ -16,6 +16,7 @@ from bearinglab.evaluation.intervals import Estimate
 from bearinglab.evaluation.metrics import full_scores
 from bearinglab.evaluation.over_bearings import PREFIX as OVER_BEARINGS
 from bearinglab.evaluation.splits import Fold
+from bearinglab.experiments.array_survey import TableModel
 from bearinglab.experiments.definition import Job, LogSteps, Outcome, Protocol
 from bearinglab.experiments.results.per_bearing import (
     bearing_intervals,
@@ -24,8 +25,8 @@ from bearinglab.experiments.results.per_bearing import (
     pooled_confusion,
 )
 from bearinglab.features.base import Extractor
-from bearinglab.features.table import check_extractor
 from bearinglab.model.fault_model import FaultModel
+from bearinglab.reports.later import later
 from bearinglab.reports.tables import text_table
 from bearinglab.support.progress import progress
 from bearinglab.support.rows import Rows, Table
@@ -60,7 +61,7 @@ class Holdout(Protocol):
             if set(parts) != {"features", "classifier"}:
                 raise BearingLabError(f"protocol.rivals.{name} needs features and classifier.")
         for extractor in self.extractors(job):
-            check_extractor(extractor, job.windows)
+            job.check_extractor(extractor)
 
     def extractors(self, job: Job) -> list[Extractor]:
         return [pipeline.features for pipeline in self.pipelines(job).values()]
@@ -118,8 +119,6 @@ class Holdout(Protocol):
     def _outcome(
         self, job: Job, tested: dict[str, list[Tested]], estimates: dict[str, dict[str, Estimate]]
     ) -> Outcome:
-        from bearinglab.reports import figures
-
         classes, captions = job.windows.classes, (job.title, f"{job.distinct} {job.leakage}")
         predicted = [self.probabilities(job, each.outputs) for each in tested[MAIN]]
         counts = pooled_confusion(job, predicted)
@@ -139,8 +138,8 @@ class Holdout(Protocol):
                 "bearings": per_bearing(job, predicted),
             },
             figures={
-                "scores": partial(figures.score_bars, bars, shown[0], *captions),
-                "confusion_matrix": partial(figures.confusion, counts, classes, *captions),
+                "scores": later("score_bars", bars, shown[0], *captions),
+                "confusion_matrix": later("confusion", counts, classes, *captions),
             },
             model=self._final_model(job),
         )
@@ -151,14 +150,12 @@ class Holdout(Protocol):
         copy = self.adapted(job, seeded(classifier, job.seed(repeat)))
         return fit(copy, table[rows], job.windows.label[rows], job.windows.bearing[rows])
 
-    def _final_model(self, job: Job) -> FaultModel:
+    def _final_model(self, job: Job) -> FaultModel | TableModel:
         """The scored pipeline fitted on every labelled window, for use on new recordings."""
         experiment, windows = job.experiment, job.windows
         table, rows = job.table(experiment.features), np.flatnonzero(windows.label >= 0)
         model = self._fitted(job, experiment.classifier, table, rows, 0)
-        return FaultModel.trained_on(
-            windows, experiment.features, model, Rows(table, rows), healthy=experiment.healthy
-        )
+        return job.model(windows, model, Rows(table, rows))
 
 
 def shown_name(name: str, pipeline: Pipeline) -> str:

@@ -1,25 +1,24 @@
 """A simulated labeller, who can be wrong or abstain."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
-from bearinglab.domain.errors import require_choice, require_number
 from bearinglab.domain.windows import Windows
+from bearinglab.support.settings import ShareOrZero, check_settings
 
 
 @dataclass(frozen=True)
 class Labeller:
     """See conf/protocol/learning_curve.yaml for the meaning of each setting."""
 
-    unit: str = "window"
-    error_rate: float = 0.0
-    abstain_rate: float = 0.0
+    unit: Literal["window", "recording"] = "window"
+    error_rate: ShareOrZero = 0.0
+    abstain_rate: ShareOrZero = 0.0
 
     def __post_init__(self) -> None:
-        require_choice("protocol.labeller.unit", self.unit, ("window", "recording"))
-        for name in ("error_rate", "abstain_rate"):
-            require_number(f"protocol.labeller.{name}", getattr(self, name), high=1, allow_low=True)
+        check_settings(self, "protocol.labeller.")
 
     def units(self, windows: Windows, rows: np.ndarray) -> np.ndarray:
         """One number per row, equal for the rows that one answer covers."""

@@ -14,7 +14,7 @@ from bearinglab.active.stopping import StoppingRule
 from bearinglab.active.strategies import Random
 from bearinglab.classifiers.fitting import check_classifier
 from bearinglab.classifiers.gaussian_nb import GaussianNaiveBayes
-from bearinglab.domain.errors import BearingLabError, require_int, require_number
+from bearinglab.domain.errors import BearingLabError
 from bearinglab.evaluation.splits import Fold
 from bearinglab.experiments.arm import Arm
 from bearinglab.experiments.definition import Job, LogSteps, Outcome, Protocol
@@ -24,26 +24,25 @@ from bearinglab.experiments.results.written_files import run_outputs
 from bearinglab.reports.tables import write_csv
 from bearinglab.support.progress import progress
 from bearinglab.support.rows import Rows
+from bearinglab.support.settings import Count, ShareOrAll, Whole, check, check_settings
 
 ITERATIONS_PER_LOG = 10
 
 
 @dataclass(frozen=True)
 class LearningCurve(Protocol):
-    initial_per_class: int = 2
-    queries: int = 40
-    batch_size: int = 1
+    initial_per_class: Whole = 2
+    queries: Count = 40
+    batch_size: Count = 1
     labeller: Labeller = field(default_factory=Labeller)
     stopping: Mapping[str, StoppingRule] | None = None
     targets: Sequence[float] = ()
     baseline: Any = field(default_factory=GaussianNaiveBayes)
 
     def __post_init__(self) -> None:
-        require_int("protocol.initial_per_class", self.initial_per_class, minimum=0)
-        require_int("protocol.queries", self.queries)
-        require_int("protocol.batch_size", self.batch_size)
-        for target in np.ravel(self.targets):
-            require_number("An entry of protocol.targets (a fraction)", target, high=1 + 1e-9)
+        check_settings(self, "protocol.")
+        for target in np.ravel(self.targets).tolist():
+            check("An entry of protocol.targets (a fraction)", target, ShareOrAll)
         check_classifier(self.baseline)
 
     def check(self, job: Job) -> None:
@@ -73,9 +72,9 @@ class LearningCurve(Protocol):
         try:
             self._trace(job, results, log)
         except BaseException:
-            outputs = run_outputs(job.experiment.output_dir)
-            with suppress(OSError, BearingLabError), outputs.writing() as scratch:
-                write_csv(results.curves(), scratch / "curves.partial.csv")
+            if folder := job.experiment.output_dir:
+                with suppress(OSError, BearingLabError), run_outputs(folder).writing() as scratch:
+                    write_csv(results.curves(), scratch / "curves.partial.csv")
             raise
         return results.outcome()
 

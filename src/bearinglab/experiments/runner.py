@@ -1,72 +1,85 @@
-"""Run one experiment and keep its record, in `output_dir` and in MLflow."""
+"""Run one experiment, and keep its record where that is asked for: a folder, and MLflow."""
 
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from threadpoolctl import threadpool_limits
-
 from bearinglab.domain.errors import BearingLabError
-from bearinglab.experiments.definition import Experiment, Job, Outcome
+from bearinglab.experiments.blas import one_blas_thread
+from bearinglab.experiments.definition import Job, Outcome
 from bearinglab.experiments.provenance import Provenance
 from bearinglab.experiments.results.output import (
     RUN_FILES,
     is_whole,
     reserved_folder,
     start_folder,
+    summary_of,
     write_results,
 )
+from bearinglab.experiments.results.run_result import RunResult
 from bearinglab.experiments.results.written_files import run_outputs
+from bearinglab.experiments.untracked import Run, UntrackedRun
+from bearinglab.model.fault_model import FaultModel
 from bearinglab.tracking.registry import download_model
 from bearinglab.tracking.run import TrackedRun, tracked_run
 from bearinglab.tracking.search import download, reuse_finished
 from bearinglab.tracking.store import Store, TrackingError, open_store
 
+MOST_FLAGS_SHOWN = 5
 
-def run_job(job: Job, provenance: Provenance) -> str:
-    """Returns the report for the terminal."""
-    experiment = job.experiment
-    fingerprint = provenance.fingerprint(job.survey.digest)
-    store = open_store()
-    with reserved_folder(experiment.output_dir):
-        if experiment.skip_finished and (
-            done := _reuse(store, fingerprint, experiment, provenance)
-        ):
-            return f"{experiment.name}: skipped, as run {done} had the same config, code and data."
-        config = start_folder(experiment.output_dir, provenance)
-        # The job's own threads fill the cores; BLAS threads on top would only fight them.
-        with (
-            threadpool_limits(1),
-            _tracked(store, job, provenance, {"fingerprint": fingerprint}, config) as run,
-        ):
+
+def run_job(job: Job, provenance: Provenance, *, track: bool) -> RunResult:
+    """Files are written if the experiment has an `output_dir`, which `track` requires."""
+    experiment, folder = job.experiment, job.experiment.output_dir
+    if experiment.skip_finished and not track:
+        raise BearingLabError("skip_finished looks for the run in MLflow. Add track=True.")
+    tags = {"fingerprint": provenance.fingerprint(job.survey.digest)} if track else {}
+    store = open_store() if track else None
+    with reserved_folder(folder) if folder else nullcontext():
+        may_reuse = experiment.skip_finished and store and folder
+        if may_reuse and (done := _reuse(store, tags["fingerprint"], folder, provenance)):
+            text = f"{experiment.name}: skipped, as run {done} had the same config, code and data."
+            return RunResult.reused(folder, text)
+        with one_blas_thread(), _started(store, job, provenance, tags, RUN_FILES) as run:
             outcome = experiment.protocol.run(job, run.log_steps)
             keep(job, outcome, run)
-    return report(job, outcome, run.id)
+    return result_of(job, outcome, run)
 
 
 @contextmanager
 def recorded(
-    store: Store,
+    store: Store | None,
     job: Job,
     provenance: Provenance,
     tags: Mapping[str, str],
     names: Iterable[str] = RUN_FILES,
-) -> Iterator[TrackedRun]:
-    """An MLflow run, with `output_dir` locked and cleared for the files in `names`."""
-    with reserved_folder(job.experiment.output_dir, names):
-        config = start_folder(job.experiment.output_dir, provenance, names)
-        with _tracked(store, job, provenance, tags, config) as run:
-            yield run
+) -> Iterator[Run]:
+    """A run, with any `output_dir` locked and cleared for the files in `names`."""
+    folder = job.experiment.output_dir
+    with (
+        reserved_folder(folder, names) if folder else nullcontext(),
+        _started(store, job, provenance, tags, names) as run,
+    ):
+        yield run
 
 
 @contextmanager
-def _tracked(
-    store: Store, job: Job, provenance: Provenance, tags: Mapping[str, str], config: Path
-) -> Iterator[TrackedRun]:
-    """An MLflow run that carries the job's settings, data and leakage."""
+def _started(
+    store: Store | None,
+    job: Job,
+    provenance: Provenance,
+    tags: Mapping[str, str],
+    names: Iterable[str],
+) -> Iterator[Run]:
+    """With a store, an MLflow run that carries the job's settings, data and leakage."""
     folder = job.experiment.output_dir
+    config = start_folder(folder, provenance, names) if folder else None
+    if store is None:
+        yield UntrackedRun()
+        return
+    assert folder and config
     data_tags = {
         "dataset_digest": job.survey.digest,
         "leakage": job.leakage.level,
@@ -86,13 +99,12 @@ def _tracked(
         raise TrackingError(f"{error} The results are safe in {folder}.") from error
 
 
-def keep(
-    job: Job, outcome: Outcome, run: TrackedRun, texts: Mapping[str, str] | None = None
-) -> None:
+def keep(job: Job, outcome: Outcome, run: Run, texts: Mapping[str, str] | None = None) -> None:
     """Local files come first, so that a failing store cannot cost the results."""
-    folder = job.experiment.output_dir
-    paths = write_results(job, outcome, run.id, run.latest, texts or {})
-    if outcome.model:
+    if not (folder := job.experiment.output_dir):
+        return
+    paths = write_results(folder, outcome, summary_of(job, run.id, run.latest), texts or {})
+    if isinstance(outcome.model, FaultModel):
         run.log_model(folder / "model")
     for path in paths:
         run.log_file(path)
@@ -105,22 +117,26 @@ def record_failure(name: str, provenance: Provenance, error: Exception) -> None:
         raise error
 
 
-def report(job: Job, outcome: Outcome, run_id: str) -> str:
-    windows = job.windows
+def result_of(job: Job, outcome: Outcome, run: Run) -> RunResult:
+    windows, folder = job.windows, job.experiment.output_dir
+    run_id = run.id if isinstance(run, TrackedRun) else None
     flags = [f"{info.name} {flag}." for info in windows.recordings for flag in info.flags]
-    if len(flags) > 5:
-        flags[5:] = [f"{len(flags) - 5} more such doubts are not shown."]
-    return "\n".join(
-        [
-            f"{job.title}: {len(windows)} windows from {len(windows.recordings)} recordings",
-            "",
-            outcome.report,
-            "",
-            str(job.leakage),
-            *flags,
-            f"Files: {job.experiment.output_dir}",
-            f"MLflow run {run_id}. To see it: bearinglab ui",
-        ]
+    if (n_hidden := len(flags) - MOST_FLAGS_SHOWN) > 0:
+        flags[MOST_FLAGS_SHOWN:] = [f"{n_hidden} more such doubts are not shown."]
+    title = f"{job.title}: {len(windows)} windows from {len(windows.recordings)} recordings"
+    lines = [title, "", outcome.report, "", str(job.leakage), *flags]
+    if folder:
+        lines.append(f"Files: {folder}")
+    if run_id:
+        lines.append(f"MLflow run {run_id}. To see it: bearinglab ui")
+    return RunResult(
+        report="\n".join(lines),
+        summary=summary_of(job, run.id, run.latest),
+        tables=outcome.tables,
+        drawings=outcome.figures,
+        fitted=outcome.model,
+        output_dir=folder,
+        run_id=run_id,
     )
 
 
@@ -131,10 +147,8 @@ def _params(provenance: Provenance) -> Mapping[str, object]:
     )
 
 
-def _reuse(
-    store: Store, fingerprint: str, experiment: Experiment, provenance: Provenance
-) -> str | None:
-    """Fill `output_dir` from a finished run, if the store still has all its files."""
+def _reuse(store: Store, fingerprint: str, folder: Path, provenance: Provenance) -> str | None:
+    """Fill `folder` from a finished run, if the store still has all its files."""
     if not (run_id := reuse_finished(store, fingerprint, None)):
         return None
     with TemporaryDirectory() as downloads:
@@ -143,8 +157,8 @@ def _reuse(
             shutil.copytree(download_model(store, run_id, Path(downloads)), files / "model")
         if not is_whole(files):
             return None
-        start_folder(experiment.output_dir, provenance)
-        with run_outputs(experiment.output_dir).writing() as scratch:
+        start_folder(folder, provenance)
+        with run_outputs(folder).writing() as scratch:
             shutil.copytree(files, scratch, dirs_exist_ok=True)
     reuse_finished(store, fingerprint, provenance.sweep)  # only now does it count for the sweep
     return run_id

@@ -1,11 +1,12 @@
 """Figures of an experiment's results."""
 
+import io
 import math
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
-import matplotlib
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -16,24 +17,33 @@ from bearinglab.evaluation.intervals import Estimate
 from bearinglab.support.storage import written_whole
 from bearinglab.support.text import printable
 
-# Users' names may hold dollar signs, which must not be read as formulas.
-matplotlib.rcParams.update(
-    {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
-)
-
 Curve = Mapping[int, Estimate]
 
 # A confusion matrix grows up to this many classes, at which each cell still fits its percentage.
 MOST_CLASSES_IN_FULL = 25
 MOST_CLASS_NAMES = 60  # more would overlap along an axis of that size
 LONGEST_CLASS_NAME = 30
+DOTS_PER_INCH = 110
 BAR_NAME_WIDTH = 45  # characters; leaves half of the figure to the bars
+
+
+class ShownFigure(Figure):
+    """A figure that a notebook shows without pyplot."""
+
+    def _repr_png_(self) -> bytes:
+        self.savefig(image := io.BytesIO(), format="png", dpi=DOTS_PER_INCH)
+        return image.getvalue()
+
+    def add_subplot(self, *arguments: Any, **options: Any) -> Any:
+        axis = super().add_subplot(*arguments, **options)
+        axis.spines[["top", "right"]].set_visible(False)
+        return axis
 
 
 def save_figure(draw: Callable[[], Figure], path: Path) -> None:
     """Write the figure that `draw` returns."""
     with written_whole(path) as scratch:
-        draw().savefig(scratch, dpi=110)
+        draw().savefig(scratch, dpi=DOTS_PER_INCH)
 
 
 def try_to_save(draw: Callable[[], Figure], path: Path) -> str | None:
@@ -53,9 +63,7 @@ def learning_curves(panels: Mapping[str, Mapping[str, Curve]], title: str, note:
     for axis, (metric, curves) in zip(axes, panels.items(), strict=True):
         for name, curve in curves.items():
             means = [point.mean for point in curve.values()]
-            axis.plot(
-                list(curve), means, label=printable(name), marker="o" if len(curve) == 1 else ""
-            )
+            axis.plot(list(curve), means, label=_plain(name), marker="o" if len(curve) == 1 else "")
             bands = np.array([(point.low, point.high) for point in curve.values()], dtype=float)
             axis.fill_between(
                 list(curve), *bands.T, alpha=0.18 if len(curves) < 4 else 0.07, linewidth=0
@@ -68,7 +76,7 @@ def learning_curves(panels: Mapping[str, Mapping[str, Curve]], title: str, note:
 
 
 def score_bars(scores: Mapping[str, Estimate], metric: str, title: str, note: str) -> Figure:
-    names = [textwrap.fill(printable(name), BAR_NAME_WIDTH) for name in scores]
+    names = [textwrap.fill(_plain(name), BAR_NAME_WIDTH) for name in scores]
     most_lines = max(name.count("\n") + 1 for name in names)
     figure = _figure(8, 1.8 + 0.2 * (most_lines + 1) * len(scores), title, note)
     axis = figure.subplots()
@@ -120,7 +128,7 @@ def confusion(counts: np.ndarray, classes: Sequence[str], title: str, note: str)
     else:
         figure.colorbar(image, shrink=0.5, label="Share of the true class")
     ticks = range(0, len(classes), math.ceil(len(classes) / MOST_CLASS_NAMES))
-    names = [_shortened(printable(classes[tick])) for tick in ticks]
+    names = [_plain(_shortened(classes[tick])) for tick in ticks]
     axis.set_xticks(
         ticks, names, rotation=30 if in_full else 90, ha="right" if in_full else "center"
     )
@@ -144,17 +152,24 @@ def _legend_below(axis: Axes, below: Axes) -> None:
     figure.set_figheight(figure.get_figheight() + 0.2 * lines / columns)
 
 
+def _plain(text: str) -> str:
+    """Users' names may hold dollar signs, which must not be read as formulas."""
+    return printable(text).replace("$", r"\$")
+
+
 def _shortened(name: str) -> str:
     half = LONGEST_CLASS_NAME // 2
     return name if len(name) <= LONGEST_CLASS_NAME else f"{name[:half]}…{name[-half:]}"
 
 
 def _heading(metric: str) -> str:
-    return metric.replace("_", " ").capitalize().replace("f1", "F1").replace("auroc", "AUROC")
+    return (
+        _plain(metric).replace("_", " ").capitalize().replace("f1", "F1").replace("auroc", "AUROC")
+    )
 
 
 def _figure(width: float, height: float, title: str, note: str) -> Figure:
-    figure = Figure(figsize=(width, height), layout="constrained")
-    figure.suptitle(textwrap.fill(printable(title), int(width * 10)))
-    figure.supxlabel(textwrap.fill(printable(note), int(width * 15)), fontsize=8, color="0.3")
+    figure = ShownFigure(figsize=(width, height), layout="constrained")
+    figure.suptitle(textwrap.fill(_plain(title), int(width * 10)))
+    figure.supxlabel(textwrap.fill(_plain(note), int(width * 15)), fontsize=8, color="0.3")
     return figure

@@ -2,9 +2,10 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from bearinglab.evaluation.intervals import Estimate
 from bearinglab.evaluation.metrics import LOWER_IS_BETTER
 from bearinglab.experiments.comparison.stored_folds import read_folds
 from bearinglab.experiments.results.output import SUMMARY_VERSION
+from bearinglab.experiments.results.run_result import RunResult
 
 DRAWS = 2000
 
@@ -61,33 +63,10 @@ def read_entries(folder: Path, metric: str) -> list[Entry]:
         summary = json.loads((folder / "summary.json").read_bytes())
         if summary["format_version"] > SUMMARY_VERSION:
             raise BearingLabError(f"{folder} is from a later release. Upgrade bearinglab.")
-        name, is_curve = summary["name"], (folder / "curves.csv").exists()
+        is_curve = (folder / "curves.csv").exists()
         table = pd.read_csv(folder / ("curves.csv" if is_curve else "scores.csv"))
-        measures = table.columns.difference(
-            ["arm", "repeat", "labels", "pipeline", *LOWER_IS_BETTER]
-        )
-        require_choice(f"--metric, for {name},", metric, measures)
-        data = (summary["dataset_digest"], summary["split_digest"])
-        about = (
-            f"{summary['dataset']} data, {summary['windows']} windows. {summary['leakage_note']}"
-        )
         folds = read_folds(folder, table["repeat"].nunique(), summary["windows"])
-        if is_curve:
-            curves = table[table["arm"] == "active"].pivot(index="repeat", columns="labels")[metric]
-            labels = tuple(map(int, curves.columns))
-            return [Entry(name, summary["run_id"], data, about, labels, curves.to_numpy(), folds)]
-        return [
-            Entry(
-                f"{name}: {part}",
-                summary["run_id"],
-                data,
-                about,
-                (),
-                rows[[metric]].to_numpy(),
-                folds,
-            )
-            for part, rows in table.groupby("pipeline", sort=False)
-        ]
+        return _entries(summary, table, folds, metric)
     except BearingLabError:
         raise
     except (OSError, ValueError, KeyError, yaml.YAMLError) as error:
@@ -95,6 +74,36 @@ def read_entries(folder: Path, metric: str) -> list[Entry]:
             f"{folder} does not hold a finished run's scores ({error}). "
             "Give the output folder or the id of a `bearinglab run`."
         ) from error
+
+
+def result_entries(result: RunResult, metric: str) -> list[Entry]:
+    """`read_entries`, for a result in memory."""
+    table = result.tables.get("curves", result.tables.get("scores"))
+    if table is None:
+        raise BearingLabError(
+            f"{result.name} has no curves or scores to rank. "
+            "Give the result of a learning curve or of a holdout run."
+        )
+    folds = DistinctFolds.from_table(result.tables["folds"]) if "folds" in result.tables else None
+    return _entries(result.summary, table, folds, metric)
+
+
+def _entries(
+    summary: Mapping[str, Any], table: pd.DataFrame, folds: DistinctFolds | None, metric: str
+) -> list[Entry]:
+    name, run_id = summary["name"], summary["run_id"]
+    measures = table.columns.difference(["arm", "repeat", "labels", "pipeline", *LOWER_IS_BETTER])
+    require_choice(f"The metric, for {name},", metric, measures)
+    data = (summary["dataset_digest"], summary["split_digest"])
+    about = f"{summary['dataset']} data, {summary['windows']} windows. {summary['leakage_note']}"
+    if "arm" in table:
+        curves = table[table["arm"] == "active"].pivot(index="repeat", columns="labels")[metric]
+        labels = tuple(map(int, curves.columns))
+        return [Entry(name, run_id, data, about, labels, curves.to_numpy(), folds)]
+    return [
+        Entry(f"{name}: {part}", run_id, data, about, (), rows[[metric]].to_numpy(), folds)
+        for part, rows in table.groupby("pipeline", sort=False)
+    ]
 
 
 def comparable_groups(entries: Sequence[Entry]) -> list[list[Entry]]:

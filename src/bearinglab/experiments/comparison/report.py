@@ -1,37 +1,24 @@
-"""A comparison as terminal text, a CSV file and an HTML page."""
+"""A comparison as a table, terminal text and an HTML page."""
 
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from bearinglab.domain.errors import BearingLabError
 from bearinglab.evaluation.intervals import Estimate
-from bearinglab.experiments.comparison import stored_folds
-from bearinglab.experiments.comparison.ranking import (
-    Entry,
-    comparable_groups,
-    measures,
-    ranks,
-    read_entries,
-)
-from bearinglab.experiments.results.written_files import WrittenFiles, comparison_outputs
-from bearinglab.reports import figures
+from bearinglab.experiments.comparison.ranking import Entry, comparable_groups, measures, ranks
+from bearinglab.experiments.results.written_files import comparison_outputs
+from bearinglab.reports.notebook import report_html
 from bearinglab.reports.pages import write_page
 from bearinglab.reports.tables import text_table, write_csv
-from bearinglab.tracking.search import (
-    download,
-    existing_store,
-    finished_run,
-    is_finished,
-    sweep_runs,
-)
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 CURVES_SHOWN, BARS_SHOWN = 8, 20
 FOLDS_UNKNOWN = (
@@ -40,71 +27,90 @@ FOLDS_UNKNOWN = (
 )
 
 
-def compare(
-    runs: Sequence[str], *, sweep: str | None, metric: str, target: float, output_dir: Path
-) -> str:
-    """`runs` are run ids or output folders; with neither them nor a sweep, the latest sweep."""
-    entries, left_out = _gather(runs, sweep, metric)
-    sections, records = [], []
-    groups = comparable_groups(_named_apart(entries))
-    for number, group in enumerate(groups, start=1):
-        found = [measures(entry, group[0], target) for entry in group]
-        title = f"Group {number}{_distinction(group[0], entries)}: {group[0].description}"
-        title += f" {group[0].stored_folds or FOLDS_UNKNOWN}"
-        sections.append(_section(title, group, found, metric, target))
-        for rank, entry, values in zip(ranks(group), group, found, strict=True):
-            record: dict[str, Any] = {"group": number, "rank": rank, "name": entry.name}
-            for name, estimate in values.items():
-                record |= {key: round(value, 6) for key, value in estimate.metrics(name).items()}
-            folds = entry.stored_folds.count if entry.stored_folds else None
-            records.append(record | {"run_id": entry.run_id, "folds": folds})
-    notes = [f"Left out: {name}" for name in left_out]
-    if len(sections) > 1:
-        notes.append("The groups differ in data, splits or label counts, so each is ranked alone.")
-    table = pd.DataFrame(records).replace([math.inf, -math.inf], math.nan)
-    with comparison_outputs(output_dir).writing() as scratch:
-        write_csv(table, scratch / "comparison.csv")
-        content = {"sections": sections, "notes": notes, "metric": metric, "target": target}
-        write_page("comparison", scratch / "comparison.html", **content)
-    page = output_dir / "comparison.html"
-    tables = [f"{s['title']}\n{text_table(s['header'], s['rows'])}\n" for s in sections]
-    return "\n".join([*tables, *notes, f"Report: {page}"])
+class Comparison:
+    """The result of `compare`. Printing it gives the command's report.
+
+    Attributes
+    ----------
+    table : a DataFrame with a row per run and the columns of comparison.csv. Runs with the same
+        data, splits and label counts form a `group`, and `rank` counts within it
+    figures : a Matplotlib figure for each group, drawn when first asked for
+    notes : sentences on what was left out or ranked apart
+    output_dir : where the files are, or None
+
+    Examples
+    --------
+    >>> import bearinglab
+    >>> run = bearinglab.learning_curve([[0], [1], [8], [9]] * 5, list("aabb") * 5, queries=2)
+    >>> bearinglab.compare(run).table.columns[:4].tolist()
+    ['group', 'rank', 'name', 'area']
+    """
+
+    def __init__(
+        self, entries: list[Entry], left_out: list[str], metric: str, target: float
+    ) -> None:
+        self.metric, self.target = metric, target
+        self.output_dir: Path | None = None
+        self._groups = comparable_groups(_named_apart(entries))
+        self._sections, records = [], []
+        for number, group in enumerate(self._groups, start=1):
+            found = [measures(entry, group[0], target) for entry in group]
+            title = f"Group {number}{_distinction(group[0], entries)}: {group[0].description}"
+            title += f" {group[0].stored_folds or FOLDS_UNKNOWN}"
+            self._sections.append(_section(title, group, found, metric, target))
+            records += [{"group": number} | record for record in _records(group, found)]
+        self.table = pd.DataFrame(records).replace([math.inf, -math.inf], math.nan)
+        self.notes = [f"Left out: {name}" for name in left_out]
+        if len(self._groups) > 1:
+            self.notes.append(
+                "The groups differ in data, splits or label counts, so each is ranked alone."
+            )
+
+    @cached_property
+    def figures(self) -> dict[str, "Figure"]:
+        numbered = enumerate(self._groups, start=1)
+        return {f"group_{number}": _figure(group, self.metric) for number, group in numbered}
+
+    def write(self, folder: str | Path) -> None:
+        """Write comparison.csv and comparison.html to `folder`."""
+        drawn = zip(self._sections, self.figures.values(), strict=True)
+        sections = [section | {"figure": figure} for section, figure in drawn]
+        content = {"notes": self.notes, "metric": self.metric, "target": self.target}
+        with comparison_outputs(Path(folder)).writing() as scratch:
+            write_csv(self.table, scratch / "comparison.csv")
+            write_page("comparison", scratch / "comparison.html", sections=sections, **content)
+        self.output_dir = Path(folder)
+
+    def __repr__(self) -> str:
+        tables = [f"{s['title']}\n{text_table(s['header'], s['rows'])}\n" for s in self._sections]
+        page = [f"Report: {self.output_dir / 'comparison.html'}"] if self.output_dir else []
+        return "\n".join([*tables, *self.notes, *page])
+
+    def _repr_html_(self) -> str:
+        return report_html(repr(self), self.figures)
 
 
-def _gather(runs: Sequence[str], sweep: str | None, metric: str) -> tuple[list[Entry], list[str]]:
-    run_ids = [run for run in runs if not Path(run).is_dir()]
-    entries, left_out = [], []
-    for given in (Path(run) for run in runs if run not in run_ids):
-        for folder, is_latest in _run_folders(given).items():
-            if is_latest:
-                entries += read_entries(folder, metric)
-            else:
-                left_out.append(f"{folder} (from an earlier command)")
-    if run_ids or sweep or not runs:
-        store = existing_store()
-        found = [finished_run(store, run_id) for run_id in run_ids]
-        found += sweep_runs(store, sweep) if sweep or not runs else []
-        with TemporaryDirectory() as scratch:
-            for run in found:
-                if not is_finished(run):
-                    left_out.append(f"{run.info.run_name} ({run.info.status})")
-                    continue
-                wanted = ("summary.json", "curves.csv", "scores.csv", *stored_folds.FILES)
-                folder = download(store, run.info.run_id, Path(scratch, run.info.run_id), wanted)
-                entries += read_entries(folder, metric)
-    if not entries:
-        raise BearingLabError("None of these runs finished. `bearinglab ui` shows why.")
-    return list({(entry.run_id, entry.name): entry for entry in entries}.values()), left_out
+def _records(group: list[Entry], found: list[dict[str, Estimate]]) -> list[dict[str, Any]]:
+    records = []
+    for rank, entry, values in zip(ranks(group), group, found, strict=True):
+        numbers = {key: round(value, 6) for key, value in Estimate.as_metrics(values).items()}
+        folds = entry.stored_folds.count if entry.stored_folds else None
+        record = {"rank": rank, "name": entry.name, **numbers}
+        records.append(record | {"run_id": entry.run_id, "folds": folds})
+    return records
 
 
-def _run_folders(folder: Path) -> dict[Path, bool]:
-    """The run's folder or a sweep's numbered ones, and whether the latest command wrote each."""
-    summaries = [*folder.glob("summary.json"), *sorted(folder.glob("[0-9]*/summary.json"))]
-    written = {path.parent: WrittenFiles.read(path.parent) for path in summaries}
-    if not written:
-        return {folder: True}
-    latest = max(written.values(), key=lambda each: each.started)
-    return {path: each.sweep == latest.sweep for path, each in written.items()}
+def _figure(group: list[Entry], metric: str) -> "Figure":
+    from bearinglab.reports import figures
+
+    if not group[0].labels:
+        finals = {each.name: each.folds.estimate(each.scores[:, -1]) for each in group[:BARS_SHOWN]}
+        return figures.score_bars(finals, metric, "", "")
+    curves = {
+        entry.name: dict(zip(entry.labels, map(entry.folds.estimate, entry.scores.T), strict=True))
+        for entry in group[:CURVES_SHOWN]
+    }
+    return figures.learning_curves({metric: curves}, "", "")
 
 
 def _named_apart(entries: list[Entry]) -> list[Entry]:
@@ -136,25 +142,10 @@ def _section(
         [rank, entry.name, *(_cell(*measure, entry is group[0]) for measure in values.items())]
         for rank, entry, values in zip(ranks(group), group, found, strict=True)
     ]
-    if group[0].labels:
-        curves = {
-            entry.name: dict(
-                zip(entry.labels, map(entry.folds.estimate, entry.scores.T), strict=True)
-            )
-            for entry in group[:CURVES_SHOWN]
-        }
-        figure = figures.learning_curves({metric: curves}, "", "")
-    else:
-        finals = {
-            entry.name: each["final"]
-            for entry, each in zip(group[:BARS_SHOWN], found, strict=False)
-        }
-        figure = figures.score_bars(finals, metric, "", "")
     return {
         "title": title,
         "header": ["rank", "run", *(headings.get(name, "vs best") for name in found[0])],
         "rows": rows,
-        "figure": figure,
     }
 
 

@@ -1,7 +1,7 @@
 """The metrics, tables, figures and report of a learning curve."""
 
 from collections.abc import Callable, Iterable
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,6 +12,7 @@ from bearinglab.evaluation.intervals import Estimate
 from bearinglab.evaluation.metrics import CURVE_METRICS, curve_scores, full_scores
 from bearinglab.evaluation.over_bearings import PREFIX as OVER_BEARINGS
 from bearinglab.experiments.arm import Arm
+from bearinglab.experiments.array_survey import TableModel
 from bearinglab.experiments.definition import Job, Outcome
 from bearinglab.experiments.results.per_bearing import (
     bearing_intervals,
@@ -20,6 +21,7 @@ from bearinglab.experiments.results.per_bearing import (
     pooled_confusion,
 )
 from bearinglab.model.fault_model import FaultModel
+from bearinglab.reports.later import later
 from bearinglab.reports.tables import text_table
 
 if TYPE_CHECKING:
@@ -126,14 +128,12 @@ class CurveResults:
     def _over_bearings(self) -> dict[str, Estimate]:
         return bearing_intervals(self.job, self._predicted, curve_scores)
 
-    def _model(self, arm: Arm) -> FaultModel | None:
-        pool, experiment = arm.learner.pool, self.job.experiment
+    def _model(self, arm: Arm) -> FaultModel | TableModel | None:
+        pool = arm.learner.pool
         if pool.model is None:
             return None
         training = self.job.windows.subset(self.job.folds[0].train)
-        return FaultModel.trained_on(
-            training, experiment.features, pool.model, pool.features, healthy=experiment.healthy
-        )
+        return self.job.model(training, pool.model, pool.features)
 
     def _scores(self, arm: str, metric: str) -> np.ndarray:
         """Shape (n_repeats, n_iterations)."""
@@ -191,8 +191,6 @@ class CurveResults:
         return pd.DataFrame({"window": test}).join([_origins(windows, test), probabilities])
 
     def _figures(self) -> dict[str, Callable[[], "Figure"]]:
-        from bearinglab.reports import figures
-
         name, note = self.job.title, f"{self.job.distinct} {self.job.leakage}"
         panels = {
             metric: {
@@ -203,8 +201,8 @@ class CurveResults:
         }
         counts, classes = pooled_confusion(self.job, self._predicted), self.job.windows.classes
         return {
-            "learning_curve": partial(figures.learning_curves, panels, name, note),
-            "confusion_matrix": partial(figures.confusion, counts, classes, name, note),
+            "learning_curve": later("learning_curves", panels, name, note),
+            "confusion_matrix": later("confusion", counts, classes, name, note),
         }
 
 

@@ -5,10 +5,12 @@ import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from bearinglab.experiments.definition import Job, Outcome
 from bearinglab.experiments.provenance import Provenance
 from bearinglab.experiments.results.written_files import CONFIG_HEADER, TUNED, run_outputs
+from bearinglab.model.fault_model import FaultModel
 from bearinglab.model.folder import save_model
 from bearinglab.reports.tables import write_csv
 from bearinglab.support.outputs import files_under
@@ -49,20 +51,19 @@ def start_folder(folder: Path, provenance: Provenance, names: Iterable[str] = RU
 
 
 def write_results(
-    job: Job, outcome: Outcome, run_id: str, metrics: Mapping[str, float], texts: Mapping[str, str]
+    folder: Path, outcome: Outcome, summary: Mapping[str, Any], texts: Mapping[str, str]
 ) -> list[Path]:
     """Returns the files at the top of `output_dir`. `texts` are further files, by name."""
     from bearinglab.reports.figures import try_to_save
 
-    folder = job.experiment.output_dir
     with run_outputs(folder).writing() as scratch:
         for name, table in outcome.tables.items():
             write_csv(table, scratch / f"{name}.csv")
         for name, text in texts.items():
             write_text(scratch / name, text)
-        if outcome.model:
+        if isinstance(outcome.model, FaultModel):
             save_model(outcome.model, scratch / "model")
-        _write_summary(scratch, job, run_id, metrics)
+        _write_summary(scratch, summary)
         names = files_under(scratch)
     # Figures come last, so that one that cannot be drawn does not cost the results.
     with run_outputs(folder).writing() as scratch:
@@ -91,11 +92,17 @@ def _is_result(name: str) -> bool:
     return not name.startswith("conf/")
 
 
-def _write_summary(folder: Path, job: Job, run_id: str, metrics: Mapping[str, float]) -> None:
+def _write_summary(folder: Path, summary: Mapping[str, Any]) -> None:
     # Without the run id and the last digits, a rerun leaves this file unchanged for DVC.
-    stable = {name: round(value, 6) for name, value in metrics.items()}
+    stable = {name: round(value, 6) for name, value in summary["metrics"].items()}
     write_text(folder / "metrics.json", json.dumps(stable, indent=2) + "\n")
-    summary = {
+    with_files = {**summary, "files": files_under(folder)}
+    write_text(folder / "summary.json", json.dumps(with_files, indent=2) + "\n")
+
+
+def summary_of(job: Job, run_id: str, metrics: Mapping[str, float]) -> dict[str, Any]:
+    """The content of summary.json, but for its list of files."""
+    return {
         "format_version": SUMMARY_VERSION,
         "run_id": run_id,
         "name": encodable(job.experiment.name),
@@ -106,6 +113,4 @@ def _write_summary(folder: Path, job: Job, run_id: str, metrics: Mapping[str, fl
         "leakage": job.leakage.shares,
         "leakage_note": str(job.leakage),
         "metrics": metrics,
-        "files": files_under(folder),
     }
-    write_text(folder / "summary.json", json.dumps(summary, indent=2) + "\n")

@@ -14,8 +14,9 @@ from optuna.distributions import (
 )
 from optuna.trial import FrozenTrial
 
-from bearinglab.domain.errors import BearingLabError, require_choice, require_int, require_number
+from bearinglab.domain.errors import BearingLabError, require_choice
 from bearinglab.evaluation.metrics import CURVE_METRICS
+from bearinglab.support.settings import Count, Positive, ShareOrZero, Whole, check_settings
 from bearinglab.support.urls import refuse_password
 
 SEARCHABLE = ("features", "classifier", "strategy", "protocol", "window")
@@ -29,13 +30,13 @@ class Search:
     space: Mapping[str, Any]
     size: str | None = None
     metric: str = "accuracy"
-    tolerance: float = 0.01
-    trials: int = 20
-    folds: int = 5
-    prune_margin: float = 0.05
+    tolerance: ShareOrZero = 0.01
+    trials: Count = 20
+    folds: Count = 5
+    prune_margin: Positive = 0.05
     study: str | None = None
-    storage: str = "optuna.db"
-    worker: int = 0
+    storage: str | None = "optuna.db"  # None: in memory
+    worker: Whole = 0
     distributions: dict[str, BaseDistribution] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -43,11 +44,7 @@ class Search:
         require_choice(
             "search.metric", self.metric, (*CURVE_METRICS, "balanced_accuracy", "macro_auroc")
         )
-        require_int("search.trials", self.trials)
-        require_int("search.folds", self.folds)
-        require_int("search.worker", self.worker, minimum=0)
-        require_number("search.tolerance", self.tolerance, high=1, allow_low=True)
-        require_number("search.prune_margin", self.prune_margin)
+        check_settings(self, "search.")
         self.distributions = dict(_distributions(self.space))
         if not self.distributions:
             raise BearingLabError("search.space is empty. Name a key to search.")

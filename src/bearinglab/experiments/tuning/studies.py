@@ -15,6 +15,7 @@ from optuna.trial import FrozenTrial, TrialState
 from sqlalchemy.exc import IntegrityError, ProgrammingError, SQLAlchemyError
 
 from bearinglab.domain.errors import BearingLabError, install_command
+from bearinglab.support.environment import quiet_loggers
 from bearinglab.support.process import has_died
 from bearinglab.support.storage import written_whole
 from bearinglab.support.urls import sqlite_parts, without_credentials
@@ -22,9 +23,6 @@ from bearinglab.support.urls import sqlite_parts, without_credentials
 STUDY_VERSION = 1
 CONNECT_TIMEOUT_S = 10  # PostgreSQL's drivers would wait minutes for a silent host
 HEARTBEAT_S = 60  # another machine's trial counts as dead after twice this long
-
-optuna.logging.set_verbosity(optuna.logging.ERROR)
-warnings.filterwarnings("ignore", category=ExperimentalWarning)
 
 
 class _Storage(RDBStorage):
@@ -35,7 +33,21 @@ class _Storage(RDBStorage):
 
 
 @contextmanager
-def opened_study(storage: str, name: str, fingerprint: str) -> Iterator[optuna.Study]:
+def opened_study(storage: str | None, name: str, fingerprint: str) -> Iterator[optuna.Study]:
+    """Without a `storage`, the study is in memory. Optuna says nothing while it is open."""
+    with (
+        quiet_loggers("optuna"),
+        warnings.catch_warnings(action="ignore", category=ExperimentalWarning),
+    ):
+        if storage is None:
+            yield optuna.create_study(study_name=name, direction="maximize")
+        else:
+            with _stored_study(storage, name, fingerprint) as study:
+                yield study
+
+
+@contextmanager
+def _stored_study(storage: str, name: str, fingerprint: str) -> Iterator[optuna.Study]:
     try:
         study = optuna.create_study(
             storage=_storage(storage), study_name=name, direction="maximize", load_if_exists=True

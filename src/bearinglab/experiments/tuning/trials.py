@@ -17,9 +17,10 @@ from bearinglab.evaluation.splits import ByBearing, Fold
 from bearinglab.experiments.definition import Experiment, Job
 from bearinglab.experiments.tuning.search import Search
 from bearinglab.experiments.tuning.studies import counted_trials
+from bearinglab.experiments.untracked import Run
+from bearinglab.support.interrupts import release_databases
 from bearinglab.support.process import this_process
 from bearinglab.support.progress import progress
-from bearinglab.tracking.run import TrackedRun
 
 POLL_S = 0.5
 
@@ -60,7 +61,7 @@ class Trials:
     study: optuna.Study
     base: Job
     variant: Variant
-    parent: TrackedRun
+    parent: Run
     tags: Mapping[str, str]
 
     def run_remaining(self) -> bool:
@@ -99,6 +100,7 @@ class Trials:
                 raise
             except BaseException as error:
                 errors.append(error)
+                release_databases(error)
                 raise
 
         try:
@@ -135,9 +137,7 @@ class Trials:
             raise optuna.TrialPruned
         return self.search.objective(float(np.mean(scores)), params)
 
-    def _fold_scores(
-        self, trial: optuna.Trial, params: Mapping[str, Any], run: TrackedRun
-    ) -> list[float]:
+    def _fold_scores(self, trial: optuna.Trial, params: Mapping[str, Any], run: Run) -> list[float]:
         """Equal settings give equal scores, so they are evaluated only once."""
         if twin := self._earlier_twin(trial):
             trial.set_user_attr("same_as", twin.number)

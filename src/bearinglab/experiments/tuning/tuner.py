@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 from typing import Any, Protocol
 
 import optuna
@@ -14,13 +13,15 @@ from bearinglab.evaluation.distinct_folds import DistinctFolds
 from bearinglab.evaluation.splits import Fold
 from bearinglab.experiments.definition import Experiment, Job, Outcome
 from bearinglab.experiments.provenance import Provenance
-from bearinglab.experiments.results.output import TUNING_FILES, check_folder
+from bearinglab.experiments.results.output import TUNING_FILES, check_folder, summary_of
+from bearinglab.experiments.results.run_result import TuneResult
 from bearinglab.experiments.results.written_files import TUNED
-from bearinglab.experiments.runner import keep, recorded, report
+from bearinglab.experiments.runner import keep, recorded, result_of
 from bearinglab.experiments.tuning.held_out import HeldOut
 from bearinglab.experiments.tuning.search import Search
 from bearinglab.experiments.tuning.studies import counted_trials, opened_study
 from bearinglab.experiments.tuning.trials import Trials, Variant, training_side, validation_folds
+from bearinglab.reports.later import later
 from bearinglab.reports.tables import text_table
 from bearinglab.support.storage import digest_of
 from bearinglab.tracking.store import open_store
@@ -40,17 +41,18 @@ class Tunable(Protocol):
         """All settings, flat, as MLflow shows them."""
 
     def files(self, params: Mapping[str, Any], held_out: HeldOut) -> Mapping[str, str]:
-        """The texts that make up the tuned experiment, by their paths within `output_dir`."""
+        """The texts that make up the tuned experiment, if any, by their paths in `output_dir`."""
 
     def command(self) -> str:
         """The command that runs the tuned experiment."""
 
 
-def tune(search: Search, config: Tunable, provenance: Provenance) -> str:
-    """Run the search's remaining trials, choose one and test it. Returns the report."""
+def tune(search: Search, config: Tunable, provenance: Provenance, *, track: bool) -> TuneResult:
+    """Run the search's remaining trials, choose one and test it."""
     variant = config.variant
     untuned = variant({})
-    check_folder(untuned.output_dir, TUNING_FILES)
+    if folder := untuned.output_dir:
+        check_folder(folder, TUNING_FILES)
     base = Job(untuned)
     _check_extremes(search, variant, base)
     fingerprint = _fingerprint(provenance, base)
@@ -58,12 +60,15 @@ def tune(search: Search, config: Tunable, provenance: Provenance) -> str:
     fixed = {key: value for key, value in provenance.params.items() if not search.varies(key)}
     name = search.study or f"study-{fingerprint[:10]}"
     tags = {"study": name}
+    shown = replace(provenance, params=fixed)
     with (
         opened_study(search.storage, name, fingerprint) as study,
-        recorded(open_store(), base, replace(provenance, params=fixed), tags, TUNING_FILES) as run,
+        recorded(open_store() if track else None, base, shown, tags, TUNING_FILES) as run,
     ):
-        if not Trials(search, study, base, variant, run, provenance.tags() | tags).run_remaining():
-            return f"Worker {search.worker} is done. The one with the last trial gives the result."
+        trial_tags = provenance.tags() | tags if track else {}
+        if not Trials(search, study, base, variant, run, trial_tags).run_remaining():
+            text = f"Worker {search.worker} is done. The one with the last trial gives the result."
+            return TuneResult(text, summary_of(base, run.id, {}))
         trials = [trial for trial in counted_trials(study) if trial.state.is_finished()]
         chosen = search.choose(_complete(trials))
         run.log_params({k: v for k, v in config.settings(chosen.params).items() if k not in fixed})
@@ -77,10 +82,13 @@ def tune(search: Search, config: Tunable, provenance: Provenance) -> str:
         metrics[f"validation/{search.metric}"] = chosen.user_attrs["score"]
         run.log_steps({0: metrics | {f"test/{search.metric}": test_score}})
         outcome = _outcome(search, base, trials, chosen, test_score)
-        outcome.report += f"\nStudy {name}. To use the result: {config.command()}"
-        keep(base, outcome, run, config.files(chosen.params, held_out))
-        run.log_file(base.experiment.output_dir / TUNED)
-    return report(base, outcome, run.id)
+        files = config.files(chosen.params, held_out)
+        if files:
+            outcome.report += f"\nStudy {name}. To use the result: {config.command()}"
+        keep(base, outcome, run, files)
+        if folder and files:
+            run.log_file(folder / TUNED)
+    return TuneResult(**vars(result_of(base, outcome, run)), params=dict(chosen.params))
 
 
 def _fingerprint(provenance: Provenance, base: Job) -> str:
@@ -121,8 +129,6 @@ def _test_score(
 def _outcome(
     search: Search, base: Job, trials: list[FrozenTrial], chosen: FrozenTrial, test_score: float
 ) -> Outcome:
-    from bearinglab.reports.figures import score_against_size
-
     table = pd.DataFrame(
         {
             "trial": t.number,
@@ -150,8 +156,8 @@ def _outcome(
     if failures := [t.user_attrs["failure"] for t in trials if "failure" in t.user_attrs]:
         outcome.report += f"\n{len(failures)} of the trials gave no score. The first: {failures[0]}"
     if search.size:
-        outcome.figures["score_against_size"] = partial(
-            score_against_size,
+        outcome.figures["score_against_size"] = later(
+            "score_against_size",
             table.dropna(subset="score").rename(columns={search.size: "size"}),
             chosen.number,
             best.user_attrs["score"] - search.tolerance,

@@ -1,0 +1,39 @@
+"""What stands in for an MLflow run when there is none."""
+
+import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from bearinglab.tracking.run import TrackedRun
+
+
+class UntrackedRun:
+    """Has the methods of `TrackedRun`, and keeps only the latest metrics."""
+
+    def __init__(self) -> None:
+        self.id = uuid.uuid4().hex  # tells namesakes apart in a comparison
+        self.latest: dict[str, float] = {}
+
+    def log_steps(self, steps: Mapping[int, Mapping[str, float]]) -> None:
+        for metrics in steps.values():
+            self.latest.update(metrics)
+
+    @contextmanager
+    def nested(self, name: str, tags: Mapping[str, str]) -> Iterator["UntrackedRun"]:
+        yield UntrackedRun()
+
+    def log_params(self, params: Mapping[str, object]) -> None:
+        pass
+
+    def log_tag(self, name: str, value: str) -> None:
+        pass
+
+    def log_file(self, path: Path) -> None:
+        pass
+
+    def log_model(self, folder: Path) -> None:
+        pass
+
+
+Run = TrackedRun | UntrackedRun
