@@ -156,18 +156,6 @@ def answers(url):
     return False
 
 
-@contextlib.contextmanager
-def mlflow_server():
-    """A real tracking server on loopback that also keeps the artifacts."""
-    port = free_port()
-    options = ["--backend-store-uri=sqlite:///server.db", f"--port={port}", "--workers=1"]
-    quick = {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
-    with started("mlflow", "server", "--host=127.0.0.1", *options, **quick) as server:
-        server.url = f"http://127.0.0.1:{port}"
-        wait_until(lambda: answers(f"{server.url}/health"), server)
-        yield server
-
-
 def all_runs():
     store = open_store()
     return store.client.search_runs([store.experiment_id], order_by=["start_time"])

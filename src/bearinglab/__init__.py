@@ -13,24 +13,32 @@ if TYPE_CHECKING:
     from bearinglab.api.experiments import run as run
     from bearinglab.api.experiments import tune as tune
     from bearinglab.datasets.arrays import Arrays as Arrays
+    from bearinglab.diagnosis.api import diagnose as diagnose
+    from bearinglab.diagnosis.diagnoses import Diagnoses as Diagnoses
     from bearinglab.domain.diagnosis import Diagnosis as Diagnosis
     from bearinglab.domain.recording import Recording as Recording
     from bearinglab.experiments.comparison.report import Comparison as Comparison
     from bearinglab.experiments.results.run_result import RunResult as RunResult
     from bearinglab.experiments.results.run_result import TuneResult as TuneResult
+    from bearinglab.ingest.loading import Recordings as Recordings
+    from bearinglab.ingest.loading import load as load
     from bearinglab.support.errors import BearingLabError as BearingLabError
 
 _MODULES = {
     "Arrays": "datasets.arrays",
     "BearingLabError": "support.errors",
     "Comparison": "experiments.comparison.report",
+    "Diagnoses": "diagnosis.diagnoses",
     "Diagnosis": "domain.diagnosis",
     "Learner": "active.learner",
     "Recording": "domain.recording",
+    "Recordings": "ingest.loading",
     "RunResult": "experiments.results.run_result",
     "TuneResult": "experiments.results.run_result",
     "compare": "api.comparing",
+    "diagnose": "diagnosis.api",
     "learning_curve": "api.experiments",
+    "load": "ingest.loading",
     "run": "api.experiments",
     "tune": "api.experiments",
 }

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import SMALL, bearinglab, blobs, error_of
+from helpers import SMALL, blobs, error_of
 from sklearn.naive_bayes import GaussianNB
 
+from bearinglab import run
 from bearinglab.classifiers.fitting import class_probabilities
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.experiments.provenance import Provenance
@@ -56,10 +57,10 @@ def test_an_edit_counts_if_the_class_draws_on_that_file(own, edited):
     assert (keys() != before).tolist() == [edited != "unrelated.py"] * 2
 
 
-def test_a_bug_in_a_users_class_keeps_its_traceback(own, store):
+def test_a_bug_in_a_users_class_keeps_its_traceback(own):
     buggy = ("classifier=gaussian_nb", "classifier._target_=own_parts.Buggy")
     with pytest.raises(ValueError, match="a bug") as raised:
-        bearinglab("run", *SMALL, *buggy, "workers=1")
+        run(*SMALL, *buggy, "workers=1")
     assert raised.traceback[-1].path.name == "own_parts.py"
 
 

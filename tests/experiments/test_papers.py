@@ -1,21 +1,20 @@
-import pandas as pd
-from helpers import bearinglab, composed, noise, summary, surveyed
+from helpers import composed, noise, surveyed
 
+from bearinglab import run
 from bearinglab.config.build import build_part
 
 
 def test_the_active_learning_paper(cwru):
-    printed = bearinglab("run", "experiment=al_forest", "output_dir=out")
-    assert "400 windows" in printed and "samples (100% of them)" in printed
-    active = pd.read_csv("out/curves.csv").query("arm == 'active'")
+    result = run("experiment=al_forest")
+    assert "400 windows" in result.report and "samples (100% of them)" in result.report
+    active = result.tables["curves"].query("arm == 'active'")
     assert active.repeat.nunique() == 20
     assert active.groupby("labels").confident_accuracy.mean()[range(50, 101, 10)].min() >= 0.95
-    assert summary("out")["metrics"]["gain/confident_accuracy_low"] > 0
+    assert result.metrics["gain/confident_accuracy_low"] > 0
 
 
 def test_the_naive_bayes_paper(cwru):
-    bearinglab("run", "experiment=naive_bayes", "repeats=3", "output_dir=out")
-    metrics = summary("out")["metrics"]
+    metrics = run("experiment=naive_bayes", "repeats=3").metrics
     assert metrics["accuracy"] >= 0.94
     assert metrics["unit_rms_nb/accuracy"] < 0.35
     assert {f"svm{kind}/accuracy" for kind in ("", "_fractal", "_wavelet_packet")} < set(metrics)

@@ -7,6 +7,7 @@ import pytest
 from helpers import all_runs, bearinglab, blobs, error_of, summary
 from scipy.io import wavfile
 
+from bearinglab import run
 from bearinglab.classifiers.gaussian_nb import GaussianNaiveBayes
 from bearinglab.classifiers.yes_no import YesNoClassifier
 from bearinglab.model.folder import load_model
@@ -30,10 +31,10 @@ def pumps(store):
 
 @pytest.mark.parametrize("protocol", ["protocol=holdout", "protocol.queries=2"])
 def test_the_healthy_class_is_named_or_its_absence_is_said(pumps, protocol):
-    assert "No class is known as healthy" in bearinglab(*pumps, protocol)
-    assert "false_alarm_rate" not in summary("out")["metrics"]
-    assert "No class is known" not in bearinglab(*pumps, protocol, "healthy=fine")
-    assert "false_alarm_rate" in summary("out")["metrics"]
+    unnamed, named = run(*pumps[1:], protocol), run(*pumps[1:], protocol, "healthy=fine")
+    assert "No class is known as healthy" in unnamed.report
+    assert "false_alarm_rate" not in unnamed.metrics
+    assert "No class is known" not in named.report and "false_alarm_rate" in named.metrics
     assert load_model(Path("out/model")).healthy == ["fine"]
     assert "Choose from: fine, inner, outer" in error_of(*pumps, protocol, "healthy=good")
 
@@ -57,8 +58,10 @@ def test_a_window_is_healthy_unless_some_answer_is_yes():
 
 def test_a_leakage_run_is_tagged_by_its_loosest_split(pumps):
     printed = bearinglab(*pumps, "protocol=leakage", "~protocol.rivals")
-    (run,) = all_runs()
-    assert run.data.tags["leakage"] == "recording" and run.data.tags["shares_bearing"] == "True"
+    (stored,) = all_runs()
+    assert (
+        stored.data.tags["leakage"] == "recording" and stored.data.tags["shares_bearing"] == "True"
+    )
     assert "load: Means and 95% intervals are over 2 distinct folds" in printed
 
 

@@ -9,6 +9,7 @@ import pytest
 import yaml
 from helpers import FOREST, SMALL, all_runs, bearinglab, error_of, shell, summary
 
+from bearinglab import tune
 from bearinglab.experiments.learning_curve import LearningCurve
 from bearinglab.experiments.tuning import trials
 from bearinglab.experiments.tuning.search import Search
@@ -83,7 +84,9 @@ def test_the_tuned_experiment_is_tested_only_on_what_tuning_never_saw(store, sco
     bearings = scored.jobs[0].windows.column(lambda info: info.bearing)
     seen = {name for f in scored.folds[:-1] for name in bearings[np.r_[f.train, f.test]]}
     jobs = []
-    monkeypatch.setattr("bearinglab.experiments.runner.run_job", lambda job, *_, **__: jobs.append(job))
+    monkeypatch.setattr(
+        "bearinglab.experiments.runner.run_job", lambda job, *_, **__: jobs.append(job)
+    )
     tuned = ("run", "experiment=tuned", "--config-dir", "out/conf")
 
     def share_seen(*overrides):
@@ -137,7 +140,7 @@ def test_a_trial_that_another_worker_took_for_dead_is_made_up_for(
     assert [trial.state.name for trial in stored_trials()] == ["FAIL", "COMPLETE"]
 
 
-def test_the_test_side_is_scored_once_and_last(store, monkeypatch):
+def test_the_test_side_is_scored_once_and_last(monkeypatch):
     folds, score = [], LearningCurve.score
 
     def spy(self, job, table, fold, repeat):
@@ -147,7 +150,7 @@ def test_the_test_side_is_scored_once_and_last(store, monkeypatch):
     monkeypatch.setattr(LearningCurve, "score", spy)
     space = "+search.space.window.samples={choices:[2048,4096]}"
     for _ in range(2):
-        bearinglab(*TUNE, "features=statistics", space, "search.trials=3")
+        tune(*TUNE[1:-1], "features=statistics", space, "search.trials=3", "search.study=kept")
     *validation, (_, test_bearings) = folds
     assert len(validation) >= 6
     for train, held_out in validation:
@@ -222,10 +225,10 @@ def test_a_bad_search_is_refused_before_any_trial(overrides, expected):
     assert not list(Path().iterdir())
 
 
-def test_the_remedy_for_a_classifier_without_trees_works(store):
+def test_the_remedy_for_a_classifier_without_trees_works():
     remedy = error_of(*TUNE, "classifier=svm").split("one of those: ")[1].replace("SETTING", "C")
-    bearinglab(*TUNE, "classifier=svm", "search.trials=1", *shlex.split(remedy))
-    assert 1 <= summary("out")["metrics"]["chosen/classifier.C"] <= 9
+    result = tune(*TUNE[1:-1], "classifier=svm", "search.trials=1", *shlex.split(remedy))
+    assert 1 <= result.params["classifier.C"] <= 9
 
 
 @pytest.mark.parametrize(

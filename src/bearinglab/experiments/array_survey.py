@@ -54,6 +54,7 @@ class ArraySurvey:
             raise BearingLabError("The rows of X are not cut again. Leave out the window settings.")
         self._arrays = arrays
         self.is_table = arrays.rate_hz is None
+        self.notices: list[str] = []  # as a `Survey` has, on files that it passed over
         self._tables: list[tuple[Extractor, np.ndarray]] = []
         labels = arrays.labels if self.is_table else _without_copies(arrays)
         members = defaultdict(list)

@@ -124,7 +124,7 @@ def result_of(job: Job, outcome: Outcome, run: Run) -> RunResult:
     if (n_hidden := len(flags) - MOST_FLAGS_SHOWN) > 0:
         flags[MOST_FLAGS_SHOWN:] = [f"{n_hidden} more such doubts are not shown."]
     title = f"{job.title}: {len(windows)} windows from {len(windows.recordings)} recordings"
-    lines = [title, "", outcome.report, "", str(job.leakage), *flags]
+    lines = [title, "", outcome.report, "", str(job.leakage), *job.survey.notices, *flags]
     if folder:
         lines.append(f"Files: {folder}")
     if run_id:

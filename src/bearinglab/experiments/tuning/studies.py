@@ -36,7 +36,7 @@ class _Storage(RDBStorage):
 def opened_study(storage: str | None, name: str, fingerprint: str) -> Iterator[optuna.Study]:
     """Without a `storage`, the study is in memory. Optuna says nothing while it is open."""
     with (
-        quiet_loggers("optuna"),
+        quiet_loggers("optuna", "alembic"),
         warnings.catch_warnings(action="ignore", category=ExperimentalWarning),
     ):
         if storage is None:

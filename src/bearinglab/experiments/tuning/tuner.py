@@ -29,7 +29,10 @@ from bearinglab.tracking.store import open_store
 # Changing these leaves the finished trials valid.
 RESUMABLE = ("repeats", *(f"search.{key}" for key in ("trials", "study", "storage", "worker")))
 # While null, these are left out of a study's name, so that studies made without them still resume.
-ADDED_SINCE_VERSION_1 = ("healthy",)
+ADDED_SINCE_VERSION_1 = (
+    "healthy",
+    *(f"dataset.{key}" for key in ("units", "sensitivity", "pattern", "tacho", "pulses_per_turn")),
+)
 
 
 class Tunable(Protocol):
