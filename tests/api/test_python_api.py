@@ -32,7 +32,7 @@ def test_every_export_is_listed_typed_and_has_an_example():
     typed = {node.asname for node in nodes if isinstance(node, ast.alias) and node.asname}
     assert typed == set(bl.__all__) == set(dir(bl))
     without_example = {name for name in bl.__all__ if ">>>" not in getattr(bl, name).__doc__}
-    assert without_example <= {"BearingLabError", "Diagnosis"}  # which users never make
+    assert without_example <= {"Diagnosis"}  # `diagnose` shows one
 
 
 def test_by_default_nothing_is_printed_written_or_tracked(monkeypatch):

@@ -25,6 +25,12 @@ class Recordings(list[Recording]):
     ----------
     problems : one for each file or channel that cannot be used, with its `entry` and `message`
     passed_over : the paths in a folder that were not taken for recordings
+
+    Examples
+    --------
+    >>> found = Recordings([Recording(name="pump", samples=[0, 1, 0, -1], rate_hz=4)])
+    >>> len(found.table), found.problems
+    (1, [])
     """
 
     def __init__(

@@ -2,4 +2,14 @@
 
 
 class BearingLabError(ValueError):
-    """Bad input or settings. The message names the thing, the cause and the remedy."""
+    """Bad input or settings. The message names the thing, the cause and the remedy.
+
+    Examples
+    --------
+    >>> import bearinglab
+    >>> try:
+    ...     bearinglab.Arrays([[0.0], [1.0]], ["inner"])
+    ... except bearinglab.BearingLabError as error:
+    ...     print(error)
+    y has shape (1,), but X has 2 rows. Give one value per row.
+    """
