@@ -67,8 +67,9 @@ def test_the_git_commit_is_recorded(store):
     "group", ["dataset", "features", "classifier", "strategy", "split", "protocol", "experiment"]
 )
 def test_every_config_builds(group):
+    np.savez("mine.npz", X=[[0.0]], y=["a"], groups=[1])
     for option in options(group):
-        config = composed(f"{group}={option}")
+        config = composed(f"{group}={option}", *["dataset.path=mine.npz"] * (option == "arrays"))
         for key in ("dataset", "window", "features", "classifier", "strategy", "split", "protocol"):
             assert type(build_part(config, key)).__name__ == config[key]._target_.split(".")[-1]
 
