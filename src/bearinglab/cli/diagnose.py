@@ -43,11 +43,10 @@ def diagnose(arguments: list[str]) -> None:
             judged = api.diagnose_entries(listing.entries, model, options.threshold)
         entries, found = [entry for entry, _ in judged], [result for _, result in judged]
 
-        healthy = model.healthy if model else ()
         if options.json:
             print(json.dumps([asdict(each) for each in found], indent=2))
         elif any(each.verdict for each in found):
-            print(results.as_text(found, healthy))
+            print(results.as_text(found))
         for notice in listing.notices():
             print(notice, file=sys.stderr)
         if options.csv:
@@ -55,7 +54,7 @@ def diagnose(arguments: list[str]) -> None:
                 results.save_csv(found, scratch / options.csv.name)
         if options.report:
             with page.writing() as scratch:
-                results.save_report(found, entries, scratch / options.report.name, healthy)
+                results.save_report(found, entries, scratch / options.report.name)
             print(f"Report: {options.report}", file=sys.stderr)
     if errors := [each.error for each in found if each.error]:
         if len(found) == 1:
@@ -67,8 +66,8 @@ def diagnose(arguments: list[str]) -> None:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         "bearinglab diagnose",
-        description="Say which fault each recording shows. Without --model this needs no training, "
-        "only the speed and the bearing.",
+        description="Say which fault each recording shows. Without --model this needs no training. "
+        "It is surest with the speed and the bearing, and can do without.",
     )
     parser.add_argument(
         "paths", nargs="+", metavar="FILE", help="a recording, a folder or a manifest*.csv"

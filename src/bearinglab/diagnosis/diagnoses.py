@@ -1,7 +1,6 @@
 """Several diagnoses, as a list that is also a table."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, fields
 from html import escape
 from typing import TYPE_CHECKING
 
@@ -12,7 +11,7 @@ from bearinglab.support.text import encodable
 if TYPE_CHECKING:
     import pandas as pd
 
-SHOWN_COLUMNS = ["file", "channel", "verdict", "probability", "reason", "flags", "error"]
+SHOWN_COLUMNS = ["file", "channel", "status", "verdict", "probability", "reason", "flags", "error"]
 
 
 class Diagnoses(list[Diagnosis]):
@@ -38,18 +37,31 @@ class Diagnoses(list[Diagnosis]):
         """One row for each diagnosis, with the columns of `diagnose --csv`."""
         import pandas as pd
 
-        rows = [
-            asdict(each)
-            | {"ranking": " > ".join(each.ranking), "flags": "; ".join(each.flags)}
-            | {"file": encodable(each.file), "error": each.error and encodable(each.error)}
-            | {f"score_{name}": score for name, score in sorted(each.scores.items())}
-            for each in self
-        ]
-        columns = None if rows else [field.name for field in fields(Diagnosis)]
-        return pd.DataFrame(rows, columns=columns).drop(columns="scores")
+        if not self:
+            return pd.DataFrame(columns=list(_row(Diagnosis("", None))))
+        return pd.DataFrame(map(_row, self))
 
     def _repr_html_(self) -> str:
         cells = self.table[SHOWN_COLUMNS].astype(object).fillna("")
         filled = cells.loc[:, cells.ne("").any()]
         notices = (f"<p>{escape(text)}</p>" for text in Listing([], self.passed_over).notices())
         return "".join([filled.to_html(max_rows=60), *notices])
+
+
+def _row(result: Diagnosis) -> dict[str, object]:
+    """Lists become text, and numbers get a column each."""
+    row = vars(result) | {
+        "file": encodable(result.file),
+        "error": result.error and encodable(result.error),
+        "ranking": " > ".join(result.ranking),
+        "flags": "; ".join(result.flags),
+        "faults": "; ".join(result.faults),
+        "hints": "; ".join(hint.kind for hint in result.hints),
+    }
+    row["rpm_low"], row["rpm_high"] = row.pop("rpm_range") or (None, None)
+    row |= {f"score_{name}": score for name, score in sorted(row.pop("scores").items())}
+    row |= {f"depth_{part}": depth for part, depth in sorted(row.pop("depths").items())}
+    deepest = next((each for each in row.pop("families") if each.source != "shaft"), None)
+    for name in ("source", "frequency_hz", "order", "harmonics", "sidebands", "depth"):
+        row[f"lines_{name}"] = getattr(deepest, name, None)
+    return row

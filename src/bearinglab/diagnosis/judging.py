@@ -3,26 +3,24 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from bearinglab.diagnosis.by_lines import judge_by_lines
-from bearinglab.domain.diagnosis import NO_FAULT, UNCERTAIN, Diagnosis
+from bearinglab.diagnosis.findings import examine
+from bearinglab.domain.diagnosis import NO_FAULT, Diagnosis
+from bearinglab.domain.finding import STATUSES, Finding
 from bearinglab.domain.recording import Recording
-from bearinglab.ingest.reading import flagged
 
 if TYPE_CHECKING:
     from bearinglab.model.fault_model import FaultModel
 
 
 def judge(recording: Recording, model: "FaultModel | None", threshold: float) -> Diagnosis:
-    """Of several channels, the one that shows a fault most clearly decides."""
-    if recording.samples.ndim == 1:
-        result = _judge_channel(recording, model, threshold)
+    """The recording's channels are judged together."""
+    if model is None:
+        result = diagnosis_of(examine(recording))
     else:
-        sound = (NO_FAULT, *(model.healthy if model else ()))
-        results = []
-        for channel in recording.each_channel():
-            found = _judge_channel(flagged(channel), model, threshold)
-            results.append(replace(found, reason=lead_in(channel) + found.reason))
-        result = max(results, key=lambda each: urgency(each, sound))
+        from bearinglab.diagnosis.by_model import judge_by_model
+
+        channels = recording.each_channel()
+        result = min((judge_by_model(each, model, threshold) for each in channels), key=urgency)
     return replace(
         result,
         file=recording.name,
@@ -31,18 +29,18 @@ def judge(recording: Recording, model: "FaultModel | None", threshold: float) ->
     )
 
 
-def urgency(result: Diagnosis, sound: tuple[str, ...]) -> tuple[bool, bool, float]:
-    """Highest for a clear fault, and lowest for a verdict among `sound`."""
-    return result.verdict not in sound, result.verdict != UNCERTAIN, max(result.scores.values())
+def diagnosis_of(finding: Finding) -> Diagnosis:
+    """The verdict that the lines alone give."""
+    heights = {family.source: family.height_db for family in reversed(finding.families)}
+    return Diagnosis(
+        file="",
+        verdict=finding.faults[0] if finding.faults else NO_FAULT,
+        ranking=finding.ranking,
+        scores={part: heights.get(part, 0.0) for part in finding.ranking},
+        **vars(finding),
+    )
 
 
-def lead_in(channel: Recording) -> str:
-    return f"In channel {channel.channels[0]}: "
-
-
-def _judge_channel(recording: Recording, model: "FaultModel | None", threshold: float) -> Diagnosis:
-    if model is None:
-        return judge_by_lines(recording)
-    from bearinglab.diagnosis.by_model import judge_by_model
-
-    return judge_by_model(recording, model, threshold)
+def urgency(result: Diagnosis) -> tuple[int, float]:
+    """Lowest for the clearest fault."""
+    return STATUSES.index(result.status), -max(result.depths.values(), default=0)

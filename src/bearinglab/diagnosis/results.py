@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from bearinglab.datasets.files import Entry
-from bearinglab.diagnosis.by_lines import weigh_lines
 from bearinglab.diagnosis.diagnoses import Diagnoses
-from bearinglab.diagnosis.judging import lead_in, urgency
-from bearinglab.domain.diagnosis import NO_FAULT, Diagnosis
+from bearinglab.diagnosis.judging import urgency
+from bearinglab.domain.diagnosis import Diagnosis
+from bearinglab.domain.finding import FAULT, SUSPECT
 from bearinglab.ingest.reading import checked
 from bearinglab.reports.tables import text_table, write_csv
 from bearinglab.support.progress import progress
@@ -18,12 +18,11 @@ from bearinglab.support.progress import progress
 MAX_FIGURES, MAX_NAMED = 40, 20
 
 
-def as_text(results: Sequence[Diagnosis], healthy: Sequence[str] = ()) -> str:
-    """`healthy` are the model's classes that are no fault."""
+def as_text(results: Sequence[Diagnosis]) -> str:
     table = text_table(*_cells(results))
     if len(results) == 1:
         return table
-    faults = _faults(results, healthy) if len(results) > MAX_NAMED else []
+    faults = _faults(results) if len(results) > MAX_NAMED else []
     return "\n".join([table, "", *faults, _tally(results)])
 
 
@@ -31,14 +30,11 @@ def save_csv(results: Sequence[Diagnosis], path: Path) -> None:
     write_csv(Diagnoses(results).table, path)
 
 
-def save_report(
-    results: Sequence[Diagnosis], entries: Sequence[Entry], path: Path, healthy: Sequence[str] = ()
-) -> None:
+def save_report(results: Sequence[Diagnosis], entries: Sequence[Entry], path: Path) -> None:
     from bearinglab.reports.pages import write_page
 
-    sound = (NO_FAULT, *healthy)
     judged = [pair for pair in zip(results, entries, strict=True) if pair[0].verdict]
-    shown = sorted(judged, key=lambda pair: urgency(pair[0], sound), reverse=True)[:MAX_FIGURES]
+    shown = sorted(judged, key=lambda pair: urgency(pair[0]))[:MAX_FIGURES]
     rest = sorted(results, key=lambda each: bool(each.verdict))  # errors first
     drawn = {id(result) for result, _ in shown}
     header, rows = _cells([r for r, _ in shown] + [r for r in rest if id(r) not in drawn])
@@ -60,15 +56,9 @@ def _section(result: Diagnosis, entry: Entry) -> dict[str, Any]:
     from bearinglab.reports.views import signal_views
 
     channels = checked(entry.read()).each_channel()
-    # Of channels judged together, the reason begins with the one that decided.
-    deciding = (c for c in channels if c.channels and result.reason.startswith(lead_in(c)))
-    recording = next(deciding, channels[0])
+    recording = channels[result.families[0].channel if result.families else 0]
     result = replace(result, file=entry.name)
-    if result.probability is None:
-        lines, evidence = weigh_lines(recording)
-        views = signal_views(recording, lines, evidence[0].band)
-    else:
-        views = signal_views(recording)
+    views = signal_views(recording)
     facts = [f"{len(recording.samples) / recording.rate_hz:.3g} s at {recording.rate_hz:g} Hz"]
     if recording.shaft_rpm:
         facts.append(f"{recording.shaft_rpm:g} rpm as stated")
@@ -77,16 +67,18 @@ def _section(result: Diagnosis, entry: Entry) -> dict[str, Any]:
     return {"result": result, "facts": ", ".join(facts), "figure": signal_figure(views)}
 
 
-def _is_sound(result: Diagnosis, healthy: Sequence[str]) -> bool:
-    return result.verdict in (NO_FAULT, *healthy)
+def _outcome(result: Diagnosis) -> str:
+    if result.status == FAULT or result.probability is not None:
+        return str(result.verdict)
+    return result.status.replace("_", " ")
 
 
-def _faults(results: Sequence[Diagnosis], healthy: Sequence[str]) -> list[str]:
+def _faults(results: Sequence[Diagnosis]) -> list[str]:
     """Under a table too long to take in, the files that need a look."""
     files = defaultdict(list)
     for name, each in zip(_names(results), results, strict=True):
-        if each.verdict and not _is_sound(each, healthy):
-            files[each.verdict].append(name)
+        if each.status in (FAULT, SUSPECT):
+            files[_outcome(each)].append(name)
     return [
         f"{verdict}: {', '.join(names[:MAX_NAMED])}{', …' if names[MAX_NAMED:] else ''}"
         for verdict, names in sorted(files.items())
@@ -111,14 +103,17 @@ def _cells(results: Sequence[Diagnosis]) -> tuple[list[str], list[list[str]]]:
         rows.append(
             [
                 name,
-                each.verdict or "ERROR",
+                each.status.replace("_", " "),
+                "+".join(each.faults) or each.verdict or "ERROR",
+                f"{each.rpm:.0f}" if each.rpm else "",
                 *("" if share is None else f"{share:.0%}" for share in shares),
                 " ".join([each.error or each.reason, *doubts]),
             ]
         )
-    return ["file", "verdict", *(["probability", "agreement"] if by_model else []), "reason"], rows
+    shares_header = ["probability", "agreement"] if by_model else []
+    return ["file", "status", "verdict", "rpm", *shares_header, "reason"], rows
 
 
 def _tally(results: Sequence[Diagnosis]) -> str:
-    counts = Counter(each.verdict or "could not be judged" for each in results)
+    counts = Counter(map(_outcome, results))
     return "Verdicts: " + ", ".join(f"{count} {name}" for name, count in counts.most_common()) + "."

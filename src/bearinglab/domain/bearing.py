@@ -117,7 +117,8 @@ class FaultOrders:
 
     def impacts(self, fault: str) -> float:
         # A ball's defect strikes both races in each spin.
-        return {"inner": self.bpfi, "outer": self.bpfo, "ball": 2 * self.bsf}[fault]
+        rates = {"inner": self.bpfi, "outer": self.bpfo, "ball": 2 * self.bsf, "cage": self.ftf}
+        return rates[fault]
 
     def modulation(self, fault: str) -> float:
         """How often the defect passes through the load zone; 0 if it stays there."""

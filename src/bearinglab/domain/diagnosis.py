@@ -4,10 +4,12 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from bearinglab.domain.finding import NOT_JUDGED, Family, Hint
+
 NO_FAULT, UNCERTAIN = "none", "uncertain"
 THRESHOLD = 0.5
 VERDICT_HEADER = re.compile(
-    r"file,verdict,ranking,reason,probability,agreement,flags,error(,channel)?"
+    r"file,verdict,ranking,reason,probability,agreement,flags,error"
     r'(,score_[^,]*|,"score_(?:[^"]|"")*")*'
 )
 
@@ -20,7 +22,7 @@ def holds_verdicts(csv: Path) -> bool:
 
 
 def is_verdict_table(csv: Path) -> bool:
-    """True if `csv` has just the columns that `diagnose --csv` writes."""
+    """True if `csv` has just the columns that release 0.1.0, which kept no checksums, wrote."""
     if not holds_verdicts(csv):
         return False
     with csv.open(encoding="utf-8", errors="replace") as file:
@@ -29,6 +31,14 @@ def is_verdict_table(csv: Path) -> bool:
 
 @dataclass(frozen=True)
 class Diagnosis:
+    """What is said about one recording, from its lines or by a model.
+
+    Examples
+    --------
+    >>> Diagnosis("pump.wav", None, error="pump.wav is empty.").status
+    'not_judged'
+    """
+
     file: str
     verdict: str | None
     """A class, `NO_FAULT`, `UNCERTAIN` (with a model), or None if the file could not be judged."""
@@ -40,8 +50,26 @@ class Diagnosis:
     agreement: float | None = None
     """With a model: the share of windows that put that class first."""
     scores: dict[str, float] = field(default_factory=dict)
-    """Per class: its probability, or without a model its lines' mean height in dB."""
+    """Per class: its probability, or without a model its tallest line over the noise, in dB."""
     flags: list[str] = field(default_factory=list)
     error: str | None = None
     channel: str | None = None
     """The channel that was judged, if it has a name; several are joined by commas."""
+    status: str = NOT_JUDGED
+    """`fault`, `suspect`, `no_evidence` or `not_judged`."""
+    faults: list[str] = field(default_factory=list)
+    """Every damaged part, strongest first; `bearing` if the part cannot be told."""
+    rpm: float | None = None
+    rpm_source: str | None = None
+    """The speed that was used, and whether it is `stated`, `measured` or from a `tacho`."""
+    rpm_range: tuple[float, float] | None = None
+    """The lowest and highest speed, if it varied."""
+    depths: dict[str, float] = field(default_factory=dict)
+    """Per part: how deeply its lines modulate the envelope."""
+    families: list[Family] = field(default_factory=list)
+    """The evidence: every family of lines in the envelope spectrum, the deepest first."""
+    hints: list[Hint] = field(default_factory=list)
+    likely_balls: int | None = None
+    """If no bearing was given and a race is named: how many balls its order implies."""
+    impulsiveness: float | None = None
+    """How much taller the envelope's peaks are than those of noise."""

@@ -3,8 +3,10 @@
 import numpy as np
 
 from bearinglab.dsp.scaling import standardise
+from bearinglab.dsp.spikes import find_spikes
 
 AT_REST = "looks like plain noise: the machine may be at rest"
+FEW_VALUES = "takes only a few values: the machine may be at rest, or the gain too low"
 DEAD = "is constant: the channel is dead"
 BLOCK = 2**20
 
@@ -18,9 +20,14 @@ def quality_flags(samples: np.ndarray, *, rate_hz: float) -> tuple[str, ...]:
         return ()
     levels = np.unique(np.append(samples[:1000], samples[:: len(samples) // 1000 + 1]))
     if len(levels) <= 8:
-        return ("takes only a few values: the machine may be at rest, or the gain too low",)
+        return (FEW_VALUES,)
     clipping = _clipping(samples, low, high, step=float(np.diff(levels).min()))
-    found = (clipping, _dropout(samples, rate_hz), _rest(samples, rate_hz))
+    found = (
+        clipping,
+        _spikes(samples, rate_hz),
+        _dropout(samples, rate_hz),
+        _rest(samples, rate_hz),
+    )
     return tuple(flag for flag in found if flag)
 
 
@@ -46,6 +53,15 @@ def _clipping(samples: np.ndarray, low: float, high: float, *, step: float) -> s
     full_scale = any(abrupt & (on >= 2)) and step < span / 2000 and abs(high + low) < span / 5000
     clipped = np.where(cut_off | full_scale, on, very_near * rounded_off).sum()
     return f"is clipped in {clipped} samples" if clipped else None
+
+
+def _spikes(samples: np.ndarray, rate_hz: float) -> str | None:
+    if not len(spikes := find_spikes(samples)):
+        return None
+    first = f"at {spikes[0] / rate_hz:.3f} s"
+    return (
+        f"has a spike {first}" if len(spikes) == 1 else f"has {len(spikes)} spikes, first {first}"
+    )
 
 
 def _dropout(samples: np.ndarray, rate_hz: float) -> str | None:

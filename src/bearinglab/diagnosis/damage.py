@@ -1,0 +1,101 @@
+"""Which parts the evidence condemns, and how much points to each of the others."""
+
+import numpy as np
+
+from bearinglab.diagnosis.unknown_bearing import ORDERS, Guess, guess_part
+from bearinglab.domain.bearing import FAULTS
+from bearinglab.domain.finding import PART_NAMES, Family
+from bearinglab.domain.speed import MEASURED
+from bearinglab.dsp.line_search.evidence import CLEAR_LEAD, Evidence
+from bearinglab.dsp.line_search.families import is_centred
+from bearinglab.dsp.line_search.sources import MOST_SLIP, OTHER
+
+# Sound bearings show their lines too, given a long enough recording, so depth decides and not
+# significance. docs/results.md says on which rigs the depths were chosen.
+DAMAGE_DEPTH = 0.18
+FEWEST_HARMONICS = 3  # one or two lines can come from anything
+# Each defect's impacts raise the mean envelope, and so make another's lines shallower.
+SECOND_DEPTH, SECOND_SHARE = 0.1, 0.3
+SHARP_DECAY = 0.55  # impacts keep this share of their depth to the fourth harmonic; a swell fades
+BALL_SKID = np.array([0.96, 0.975, 0.99, 1.005])  # a ball that skids spins slower
+LONE_LINE_SHARE, STRAY_LINE_SHARE = 1 / 3, 1 / 10  # of their depth counts in the ranking
+
+
+def is_deep(family: Family) -> bool:
+    return family.depth >= DAMAGE_DEPTH and family.harmonics >= FEWEST_HARMONICS
+
+
+def damaged_parts(evidence: Evidence) -> dict[str, Family]:
+    """The damaged parts of a known bearing, the deepest first, each with its lines."""
+    if not _has_sure_speed(evidence):
+        return {}
+    parts = [
+        family
+        for family in evidence.families
+        if (family.source in FAULTS and is_centred(family, evidence.lines))
+        # A damaged ball, too, swells the vibration once per turn of the cage.
+        or (family.source == "cage" and _is_sharp(family))
+    ]
+    sure = [family for family in parts if is_deep(family) and evidence.lead_of(family) > CLEAR_LEAD]
+    if not sure:
+        return {}
+    least_depth = max(SECOND_DEPTH, SECOND_SHARE * sure[0].depth)
+    return {
+        family.source: family
+        for family in parts
+        if family in sure or (family.depth >= least_depth and family.harmonics > FEWEST_HARMONICS)
+    }
+
+
+def guessed_damage(evidence: Evidence) -> tuple[Family, Guess] | None:
+    """Where no bearing is given: the deepest family that keeps no time with the measured shaft."""
+    shaft_hz = evidence.shaft_hz
+    if not (shaft_hz and evidence.speed_source == MEASURED and _has_sure_speed(evidence)):
+        return None
+    for family in evidence.families:
+        is_in_range = ORDERS[0] < family.frequency_hz / shaft_hz < ORDERS[1]
+        is_candidate = family.source == OTHER and is_in_range and is_deep(family)
+        if is_candidate and is_centred(family, evidence.lines):
+            return family, guess_part(family, shaft_hz)
+    return None
+
+
+def part_depths(evidence: Evidence) -> dict[str, float]:
+    """Per part, the depth of whatever points to it."""
+    depths = {part: STRAY_LINE_SHARE * _deepest_line_near(part, evidence) for part in PART_NAMES}
+    for family in evidence.families:
+        if family.source in depths:
+            lone_line = LONE_LINE_SHARE * max(family.harmonic_depths)
+            depths[family.source] = max(family.depth, lone_line)
+            if family.source == "cage" and not _is_sharp(family):
+                depths["ball"] = max(depths["ball"], depths["cage"])
+    depths["ball"] = max(depths["ball"], ball_hump(evidence))
+    return depths
+
+
+def ball_hump(evidence: Evidence) -> float:
+    """The depth of a ball's smeared lines; 0 without two harmonics."""
+    if not (evidence.orders and evidence.shaft_hz):
+        return 0.0
+    expected = evidence.shaft_hz * evidence.orders.impacts("ball") * evidence.lines.bins_per_hz
+    depth = evidence.lines.hump_depth
+    return float(max(np.sqrt(depth(place) * depth(2 * place)) for place in expected * BALL_SKID))
+
+
+def _deepest_line_near(part: str, evidence: Evidence) -> float:
+    lines = evidence.lines
+    if not (evidence.orders and evidence.shaft_hz):
+        return 0.0
+    expected = evidence.shaft_hz * evidence.orders.impacts(part) * lines.bins_per_hz
+    is_near = ~lines.is_direct & (np.abs(lines.bin / expected - 1) < MOST_SLIP / 3)
+    return float(lines.amplitude[is_near].max(initial=0))
+
+
+def _has_sure_speed(evidence: Evidence) -> bool:
+    """With no speed stated, any comb in the envelope could pass for the shaft's."""
+    return bool(evidence.stated_hz or evidence.chosen.shaft.has_tone)
+
+
+def _is_sharp(family: Family) -> bool:
+    depths = family.harmonic_depths
+    return min(depths[2:4]) > SHARP_DECAY * max(depths[:2])
