@@ -10,7 +10,7 @@ from zipfile import ZipFile
 
 from bearinglab.datasets.manifest_columns import column_of
 from bearinglab.datasets.manifest_workbook import visible_sheets
-from bearinglab.datasets.readers.decoding import encoding_of
+from bearinglab.datasets.readers.decoding import decoded
 from bearinglab.domain.errors import BearingLabError
 
 MOST_BYTES = 32 * 2**20
@@ -48,8 +48,7 @@ def _require_small(path: Path, n_bytes: int) -> None:
 
 
 def _from_text(path: Path) -> Sheet | None:
-    data = path.read_bytes()
-    lines = io.StringIO(data.decode(encoding_of(data), errors="replace"), newline=None).readlines()
+    lines = io.StringIO(str(decoded(path.read_bytes())), newline=None).readlines()
 
     def n_columns(delimiter: str) -> int:
         tops = (line[:10_000] for line in lines[:HEADER_WITHIN])

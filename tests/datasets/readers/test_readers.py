@@ -19,6 +19,7 @@ from bearinglab.datasets.readers import (
     formats,
     is_recording_file,
     list_channels,
+    numpy_files,
     read_recording,
     signals,
 )
@@ -231,6 +232,18 @@ def test_an_oversized_file_is_refused(name, save, monkeypatch):
     save(name, DE)
     with pytest.raises(BearingLabError, match=r"samples per channel.*Split"):
         read_recording(Path(name), rate_hz=RATE)
+
+
+def test_an_npz_file_is_limited_by_its_unpacked_size(monkeypatch):
+    monkeypatch.setattr(numpy_files, "MAX_NPZ_BYTES", 10**6)
+    np.savez_compressed("a.npz", x=np.zeros(200_000))
+    with pytest.raises(BearingLabError, match=r"more than 1 MB.*Split"):
+        read_recording(Path("a.npz"), rate_hz=RATE)
+
+
+def test_a_pickled_array_beside_the_samples_is_left_alone():
+    np.savez("a.npz", x=DE, settings={"gain": 2}, fs=RATE)
+    np.testing.assert_array_equal(read_recording(Path("a.npz")).samples, DE)
 
 
 def test_a_long_signal_is_held_once_as_float32(monkeypatch):

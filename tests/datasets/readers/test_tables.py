@@ -17,7 +17,7 @@ from bearinglab.datasets.readers import (
     read_recordings,
     text,
 )
-from bearinglab.datasets.readers.dates import moment_of
+from bearinglab.datasets.readers.stated import moment_of
 from bearinglab.domain.errors import BearingLabError
 
 N = 400
@@ -54,7 +54,7 @@ def test_rows_of_names_and_units_may_start_with_a_label():
     assert (recording.channels, recording.units) == (("Pump",), "mV")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-32", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-8-sig", "utf-32", "cp1252"])
 def test_gzipped_text_in_any_encoding(encoding):
     path = Path("pump.csv.gz")
     path.write_bytes(gzip.compress("\n".join(["t,außen [m/s²]", *rows(TIME, X)]).encode(encoding)))
@@ -64,6 +64,27 @@ def test_gzipped_text_in_any_encoding(encoding):
     path.write_bytes(path.read_bytes()[:-100])
     with pytest.raises(BearingLabError, match="truncated"):
         read_recording(path)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf_16_with_no_byte_order_mark_is_refused_with_the_remedy(encoding):
+    Path("pump.csv").write_text("\n".join(["t,außen", *rows(TIME, X)]), encoding)
+    with pytest.raises(BearingLabError, match=r"no byte-order mark.*UTF-8"):
+        read_recording(Path("pump.csv"))
+
+
+@pytest.mark.parametrize("encoding", ["shift_jis", "cp1251", "gbk"])
+def test_other_code_pages_give_the_same_numbers(encoding):
+    Path("pump.csv").write_text("\n".join(["t,Ускорение…", *rows(TIME, X)]), encoding)
+    assert_is_x(read_recording(Path("pump.csv")))
+
+
+@pytest.mark.parametrize("head_bytes", range(500, 512))
+def test_a_head_that_ends_within_a_character_loses_no_sample(monkeypatch, head_bytes):
+    monkeypatch.setattr(text, "_HEAD_BYTES", head_bytes)
+    lines = "\n".join(map(str, -abs(X))).replace("-", "\N{MINUS SIGN}")
+    Path("pump.csv").write_text(lines, "utf-8-sig")
+    np.testing.assert_array_equal(read_recording(Path("pump.csv"), rate_hz=1).samples, -abs(X))
 
 
 def test_which_packed_files_are_recordings():
@@ -208,10 +229,12 @@ def test_the_first_stamp_is_the_time_of_acquisition(stamps, zone):
 )
 def test_a_date_is_read_rightly_or_left_open(moment):
     for spelling in ("%Y-%m-%d", "%d.%m.%Y", "%d %b %Y"):
-        assert moment_of(f"{moment:{spelling} %H:%M:%S}") == moment
+        assert moment_of(f"{moment:{spelling} %H:%M:%S}") == moment.astimezone()
     is_clear = moment.day > 12 or moment.day == moment.month
     for spelling in ("%d/%m/%Y", "%m/%d/%Y"):
-        assert moment_of(f"{moment:{spelling} %H:%M:%S}") == (moment if is_clear else None)
+        assert moment_of(f"{moment:{spelling} %H:%M:%S}") == (
+            moment.astimezone() if is_clear else None
+        )
     assert moment_of(f"{moment:%B %Y}") is None
 
 

@@ -1,6 +1,5 @@
 """Which columns `--channel` and `--tacho` mean."""
 
-import re
 from pathlib import Path
 
 from bearinglab.datasets.readers.source import Column, Role
@@ -89,14 +88,11 @@ def _matches(columns: list[Column], wanted: str) -> list[int]:
         return [int(wanted)] if int(wanted) < len(columns) else []
     folded, names = _fold(wanted), [_fold(column.name) for column in columns]
     partly = [p for p, name in enumerate(names) if folded in name]
-    # Accents in a file that is not Unicode were read as replacement characters.
-    unaccented = re.sub(r"[^ -~]", "\ufffd", folded)
     return (
         [p for p, column in enumerate(columns) if column.name == wanted]
         or [p for p, name in enumerate(names) if name == folded]
         or [p for p in partly if columns[p].role is Role.VIBRATION]
         or partly
-        or [p for p, name in enumerate(names) if unaccented in name]
     )
 
 

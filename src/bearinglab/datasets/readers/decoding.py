@@ -1,21 +1,23 @@
-"""The encoding of a user's text, for recordings and manifests alike."""
-
-import json
+"""Users' bytes as text, for recordings and manifests alike."""
 
 import charset_normalizer
 
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
+"""Latin-1 fits any bytes, so the numbers in every other code page read the same."""
 
-def encoding_of(data: bytes) -> str:
-    """The codec for `data`. Decode with `errors="replace"`, as some bytes may fit none.
 
-    >>> encoding_of("m/s²".encode("cp1252"))
-    'cp1252'
+def decoded(data: bytes) -> charset_normalizer.CharsetMatch:
+    """Its `str` is the text, and its `encoding` the codec for more of the same.
+
+    >>> str(decoded("m/s²".encode("cp1252")))
+    'm/s²'
     """
-    # charset_normalizer takes UTF-16 with no byte-order mark for UTF-8.
-    if (unicode := json.detect_encoding(data)) != "utf-8":
-        return unicode
     # Given no text to judge, it prefers valid UTF-8. Judging, it takes a lone "€" for cp1252.
-    match = charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", "cp1252"], steps=1, chunk_size=1, threshold=10
-    ).best()
-    return match.encoding if match else "utf_8"
+    return charset_normalizer.from_bytes(
+        data,
+        cp_isolation=_ENCODINGS,
+        steps=1,
+        chunk_size=1,
+        threshold=10,
+        preemptive_behaviour=False,
+    )[0]

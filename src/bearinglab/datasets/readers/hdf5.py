@@ -1,16 +1,16 @@
 """MATLAB v7.3 files, and other HDF5 files of arrays and tables."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import h5py
 import numpy as np
 
-from bearinglab.datasets.readers.arrays import Matrix, Name, Variables, holds_signals, sliced
+from bearinglab.datasets.readers.arrays import Name, Variables, column_of
 from bearinglab.datasets.readers.known_layouts import matlab_source
-from bearinglab.datasets.readers.source import BLOCK_ROWS, MAX_SAMPLES, Source
+from bearinglab.datasets.readers.source import BLOCK_ROWS, MAX_SAMPLES, Column, Source
 
 _MOST_CELLS = 4096
 
@@ -38,12 +38,10 @@ def _walk(variables: Variables, name: Name, node: h5py.HLObject, above: frozense
             if not key.startswith("#") and isinstance(node.get(key, getlink=True), h5py.HardLink):
                 _walk(variables, (*name, key), node[key], above)
     elif isinstance(node, h5py.Dataset) and node.size:
-        if node.dtype.names:
-            _add_table(variables, name, node)
-        elif holds_signals(node.shape, node.dtype):
-            _add_signals(variables, name, node)
-        elif not h5py.check_ref_dtype(node.dtype):
+        if not h5py.check_ref_dtype(node.dtype):
             variables.add(name, node)
+            if name in variables.signals and not node.dtype.names:
+                _honour_netcdf(variables, name, node)
         elif node.size <= _MOST_CELLS:
             is_cell = "MATLAB_class" in node.attrs  # Otherwise, one field of a list of structs.
             for index, reference in enumerate(np.ravel(node[()])):
@@ -51,52 +49,30 @@ def _walk(variables: Variables, name: Name, node: h5py.HLObject, above: frozense
                 _walk(variables, inner if node.size > 1 else name, node.file[reference], above)
 
 
-def _add_table(variables: Variables, name: Name, table: h5py.Dataset) -> None:
-    """A compound dataset has one column per field. MATLAB stores complex numbers as one."""
-    fields = [
-        field for field in table.dtype.names if holds_signals(table.shape, table.dtype[field])
-    ]
-    if fields and table.ndim == 1 and table.dtype.names != ("real", "imag"):
-
-        def read(channel: int, start: int, stop: int) -> np.ndarray:
-            return table.fields(fields[channel])[start:stop]
-
-        variables.matrices[name] = Matrix(len(table), len(fields), read, fields)
-
-
-def _add_signals(variables: Variables, name: Name, dataset: h5py.Dataset) -> None:
-    matrix = sliced(dataset)
-    # The attributes are those of the netCDF conventions. HDF5's own default of 0 marks nothing.
+def _honour_netcdf(variables: Variables, name: Name, dataset: h5py.Dataset) -> None:
+    """Leaves out the fill values at the end, and reads any before it as a gap."""
     marks = [dataset.attrs.get(key, 0) for key in ("_FillValue", "missing_value")]
-    numbers = [
-        mark for mark in map(np.ravel, [*marks, dataset.fillvalue]) if mark.dtype.kind in "fiu"
-    ]
+    numbers = [m for m in map(np.ravel, [*marks, dataset.fillvalue]) if m.dtype.kind in "fiu"]
     fills = np.concatenate(numbers).astype(dataset.dtype)
-    if fills.any() and matrix.n_samples <= MAX_SAMPLES:
-        matrix = _without_padding(matrix, fills[fills != 0])
-    if matrix.n_samples:
-        variables.matrices[name] = matrix
+    fills = fills[fills != 0]  # HDF5's own default marks nothing.
+
+    def masked(read: Callable[[slice], np.ndarray], rows: slice) -> np.ndarray:
+        values = read(rows)
+        return np.where(np.isin(values, fills), np.nan, values)
+
+    def length(column: Column) -> int:
+        for stop in range(column.n_samples or 0, 0, -BLOCK_ROWS):
+            rows = slice(max(0, stop - BLOCK_ROWS), stop)
+            if (real := np.flatnonzero(~np.isnan(masked(column.read, rows)))).size:
+                return rows.start + int(real[-1]) + 1
+        return 0
+
+    if fills.size and max(dataset.shape) <= MAX_SAMPLES:
+        columns = variables.signals.pop(name)
+        if n_samples := max(map(length, columns)):
+            variables.signals[name] = [
+                column_of(c.name, n_samples, partial(masked, c.read)) for c in columns
+            ]
     if np.any(dataset.attrs.get("scale_factor", 1) != 1):
         # Its unit is that of the scaled values, and the samples are read as stored.
         variables.texts = {key: text for key, text in variables.texts.items() if key[:-1] != name}
-
-
-def _without_padding(matrix: Matrix, fills: np.ndarray) -> Matrix:
-    """Leaves out the fill values at the end, and reads any before it as a gap."""
-
-    def is_fill(values: np.ndarray) -> np.ndarray:
-        return np.isin(values, fills) | (np.isnan(values) & np.isnan(fills).any())
-
-    def length(channel: int) -> int:
-        for stop in range(matrix.n_samples, 0, -BLOCK_ROWS):
-            start = max(0, stop - BLOCK_ROWS)
-            if (real := np.flatnonzero(~is_fill(matrix.read(channel, start, stop)))).size:
-                return start + int(real[-1]) + 1
-        return 0
-
-    def read(channel: int, start: int, stop: int) -> np.ndarray:
-        values = matrix.read(channel, start, stop)
-        return np.where(is_fill(values), np.nan, values)
-
-    n_samples = max(map(length, range(matrix.n_channels)))
-    return replace(matrix, n_samples=n_samples, read=read)

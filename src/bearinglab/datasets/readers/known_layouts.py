@@ -13,7 +13,7 @@ def matlab_source(variables: Variables) -> Source:
     _add_mfpt_speed(variables)
     records = {
         name: match[1]
-        for name in variables.matrices
+        for name in variables.signals
         if (match := _CWRU_SIGNAL.fullmatch(".".join(name)))
     }
     if not records:
@@ -22,7 +22,7 @@ def matlab_source(variables: Variables) -> Source:
     # arrays go first, so that position 0 is its drive end.
     numbers = {int(number) for number in re.findall(r"\d+", variables.path.stem)}
     own = [name for name, record in records.items() if int(record) in numbers] or list(records)
-    variables.matrices = {name: variables.matrices[name] for name in own} | variables.matrices
+    variables.signals = {name: variables.signals[name] for name in own} | variables.signals
     source = variables.source()
     for column in source.columns:
         if record := records.get((column.name,)):
@@ -36,7 +36,7 @@ def matlab_source(variables: Variables) -> Source:
 def _add_mfpt_speed(variables: Variables) -> None:
     """Beside the samples `gs` and the sampling rate `sr`, `rate` is the shaft's, in Hz."""
     numbers = variables.numbers
-    for name in variables.matrices:
+    for name in variables.signals:
         struct = name[:-1]
         if name[-1] == "gs" and (*struct, "sr") in numbers and (*struct, "rate") in numbers:
             numbers[(*struct, "rpm")] = 60 * numbers.pop((*struct, "rate"))

@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from decimal import Decimal
 from pathlib import Path
 
-from bearinglab.datasets.readers.dates import moment_of
 from bearinglab.datasets.readers.rates import rate_from_step
 from bearinglab.datasets.readers.roles import seconds_in
 from bearinglab.datasets.readers.source import Column, Role, separate_segments, truncated
+from bearinglab.datasets.readers.stated import moment_of
 from bearinglab.datasets.readers.text_cells import Dialect
 from bearinglab.datasets.readers.text_layout import Layout
 from bearinglab.domain.errors import BearingLabError
@@ -45,10 +45,6 @@ class Header:
 
     def stamp(self, position: int) -> str:
         return f"{self.text('Date', position)} {self.text('Time', position)}".replace(",", ".")
-
-
-def is_labview(lines: list[str]) -> bool:
-    return lines[0].startswith("LabVIEW Measurement")
 
 
 def find_layout(path: Path, lines: list[str]) -> Layout:

@@ -18,7 +18,7 @@ MAX_BYTES = 2 * 10**9
 
 @contextmanager
 def open_file(path: Path) -> Iterator[Source]:
-    require_size(path, MAX_BYTES, "a MATLAB file before v7.3")
+    require_size(path, path.stat().st_size, MAX_BYTES, "a MATLAB file before v7.3")
     variables = Variables(path)
     with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
         # A small compressed file may hold a huge array.

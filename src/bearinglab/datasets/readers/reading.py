@@ -77,9 +77,7 @@ def read_recordings(
     """
     wanted = _text(channel) or EACH
     recordings = _read(Path(path), wanted, rate_hz, tacho, pulses_per_turn)
-    if wanted.lower() == EACH and len(recordings) > 1:
-        return [replace(recording, take=recording.name) for recording in recordings]
-    return [_together(recordings)]
+    return recordings if wanted.lower() == EACH else [_together(recordings)]
 
 
 def list_channels(path: Path) -> list[ChannelInfo]:
@@ -143,8 +141,9 @@ def _read(
             signals = reader.read(positions)
 
     recordings = []
+    take = str(path) if channel.lower() == EACH and len(positions) > 1 else None
     for position in positions:
-        recording, found = _recording(path, signals[position], rate_hz), speeds[position]
+        recording, found = _recording(path, signals[position], rate_hz, take), speeds[position]
         if len(found) == 1 and found[0] in signals:
             recording = with_speed(recording, signals[found[0]], pulses_per_turn)
         elif found:
@@ -154,10 +153,11 @@ def _read(
     return recordings
 
 
-def _recording(path: Path, signal: Signal, rate_hz: float | None) -> Recording:
+def _recording(path: Path, signal: Signal, rate_hz: float | None, take: str | None) -> Recording:
     column, timing = signal.column, signal.timing
     return Recording(
         name=str(path),
+        take=take,
         samples=signal.samples,
         rate_hz=settle_rate(path, signal.rate, rate_hz),
         channels=(column.name,),
@@ -188,6 +188,7 @@ def _together(recordings: Sequence[Recording]) -> Recording:
         channels=names,
         units=first.units if all(each.units == first.units for each in recordings) else None,
         point=first.point if all(each.point == first.point for each in recordings) else None,
+        take=None,
         tags={"channel": ",".join(names)},
         flags=tuple(dict.fromkeys(flag for each in recordings for flag in each.flags)),
     )

@@ -6,13 +6,13 @@ Values decide before names do: CWRU's `X105_DE_time` is vibration, and many file
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from bearinglab.datasets.readers.rates import is_usual_rate
 from bearinglab.datasets.readers.source import Column, Role
-from bearinglab.datasets.readers.stated import NOT_THE_SHAFTS, stated_rate
-from bearinglab.datasets.readers.units import unit_in_heading
+from bearinglab.datasets.readers.stated import NOT_THE_SHAFTS, stated_rate, unit_in_heading
 
 UNIX_SECONDS = (1e9, 3e9)
 """The years 2001 to 2065."""
@@ -33,7 +33,7 @@ _OTHER_ONLY = re.compile(
     r"( (\d|rpm|hz|nm?|kn|hp|c|lbs|signal))*"
 )
 _OTHER_WORD = re.compile(r"\b(temp|temperature|torque|current|force|humidity)\d*\b")
-_FREQUENCY_WORD = re.compile(r"\b(freq\w*|fr[eé][cq]uenc\w+|k?hz|cpm|orders?)\b|^f$")
+_FREQUENCY_WORD = re.compile(r"\b(freq\w*|fr[eé][cq]uenc\w+|k?hz|hertz|cpm|orders?)\b|^f$")
 _SPECTRUM_WORD = re.compile(r"spe[ck]trum|\b(fft|psd)\b")
 _SPEED_WORD = re.compile(r"(?<!\d)(?<!\d )\brpm\b|\b(speed|drehzahl)\b.*\b(hz|[1ur] min|rad s)\b")
 """Not `DE 1797 rpm`, which is vibration at that speed."""
@@ -87,6 +87,7 @@ def assign_roles(columns: list[Column]) -> list[TimeAxis]:
     return axes
 
 
+@lru_cache(maxsize=4096)
 def _words(text: str) -> str:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", text)
     return re.sub(r"[\W_]+", " ", spaced).strip().lower()
@@ -102,7 +103,7 @@ def _role(column: Column) -> Role:
     if role := _role_by_name(words, with_unit):
         return role
     # A spectrum's lines may be spaced evenly or in octaves.
-    if not named_time and _FREQUENCY_WORD.search(with_unit) and _counts_up(head, evenly=False):
+    if not named_time and is_frequency(with_unit) and _counts_up(head, evenly=False):
         return Role.FREQUENCY
     if _counts_up(head, evenly=not named_time):
         return Role.TIME if named_time or _is_clock(column, head) else Role.INDEX
@@ -110,6 +111,11 @@ def _role(column: Column) -> Role:
     if np.count_nonzero(np.diff(head)) <= head.size // 200 and head.any() and _is_whole(head):
         return Role.VIBRATION if _VIBRATION_WORD.search(words) else Role.OTHER
     return Role.VIBRATION
+
+
+def is_frequency(label: str) -> bool:
+    """Whether the name or unit of an x axis makes the values a spectrum."""
+    return bool(_FREQUENCY_WORD.search(_words(label)))
 
 
 def names_a_speed(name: str) -> bool:
@@ -173,8 +179,9 @@ def _counts_up(values: np.ndarray, *, evenly: bool = True) -> bool:
     if not evenly or steps.size < 30:
         return True
     # The flank of a slow sine also rises, but at a changing pace.
-    paces = [part.mean() for part in np.array_split(steps.clip(0, 3 * np.median(rises)), 3)]
-    return bool(min(paces) > 0.6 * max(paces))
+    thirds = steps[: steps.size // 3 * 3].reshape(3, -1)
+    paces = thirds.clip(0, 3 * np.sort(rises)[rises.size // 2]).sum(axis=1)
+    return bool(paces.min() > 0.6 * paces.max())
 
 
 def seconds_in(text: str) -> float | None:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -52,7 +53,7 @@ class SignalReader:
 
         n_samples = columns[position].n_samples
         fitting = [axis for axis in self._axes if columns[axis.positions[0]].n_samples == n_samples]
-        return min(fitting, key=rank, default=None)
+        return min(fitting, key=rank) if len(fitting) > 1 else next(iter(fitting), None)
 
     def read(self, positions: Sequence[int]) -> dict[int, Signal]:
         """Columns that share their length and time axis are read in one pass."""
@@ -93,9 +94,8 @@ class SignalReader:
         expected = known or self._source.estimated_rows or 0
         if expected > MAX_SAMPLES * (1 if known else 1.1):
             raise too_long(path, expected)
-        bar = progress(path.name, "samples", total=expected) if expected > LONG_SAMPLES else None
-        count = 0
-        try:
+        count, is_long = 0, expected > LONG_SAMPLES
+        with progress(path.name, "samples", total=expected) if is_long else nullcontext() as bar:
             for blocks in self._source.blocks([*positions, *(axis.positions if axis else ())]):
                 samples, stamps = blocks[: len(positions)], blocks[len(positions) :]
                 count += len(samples[0])
@@ -103,12 +103,9 @@ class SignalReader:
                     raise too_long(path, max(count, expected))
                 if timing and len(stamps[0]):
                     timing.add(stamps)
-                if bar is not None:
+                if bar:
                     bar.update(len(samples[0]))
                 yield samples
-        finally:
-            if bar is not None:
-                bar.close()
         if timing and timing.runs_backwards:
             raise BearingLabError(f"The time in {path} runs backwards. Sort its rows oldest first.")
         if not count:

@@ -1,6 +1,5 @@
 """What every format's reader hands back: columns of numbers that can be read in blocks."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -53,6 +52,8 @@ class Column:
     """Doubts about what the header says."""
     own_rate: bool = False
     """If true, `rate` holds whatever the file's time columns say: they time another channel."""
+    read: Callable[[slice], np.ndarray] = np.empty(0).__getitem__
+    """Gives a stretch of the values, in formats that allow it."""
 
 
 @dataclass
@@ -63,11 +64,6 @@ class Source:
     blocks: Callable[[Sequence[int]], Iterator[Sequence[np.ndarray]]]
     """Given positions, yields the next stretch of each of those columns."""
     estimated_rows: int | None = None
-
-
-def is_frequency(label: str) -> bool:
-    """Whether a header's unit or name for the x axis makes the values a spectrum."""
-    return bool(re.search(r"\b(k?hz|hertz|cpm|orders?|freq\w*)\b", label.lower()))
 
 
 def too_long(path: Path, n_samples: int) -> BearingLabError:
@@ -88,10 +84,18 @@ def separate_segments(path: Path, evidence: str) -> BearingLabError:
     )
 
 
-def require_size(path: Path, max_bytes: int, kind: str) -> None:
-    """For the formats that can only be loaded whole."""
-    if (size := path.stat().st_size) > max_bytes:
+def require_few_columns(path: Path, n_columns: int) -> None:
+    if n_columns > MAX_COLUMNS:
         raise BearingLabError(
-            f"{path} has {size / 1e6:,.0f} MB, and the limit for {kind} is {max_bytes / 1e6:,.0f} "
-            "MB. Split it, or save it as WAV, NPY or Parquet."
+            f"{path} has {n_columns:,} columns, and the limit is {MAX_COLUMNS:,}. "
+            "Save one column per sensor, with one row per sample."
+        )
+
+
+def require_size(path: Path, n_bytes: int, max_bytes: int, kind: str) -> None:
+    """For the formats that can only be loaded whole."""
+    if n_bytes > max_bytes:
+        raise BearingLabError(
+            f"{path} holds more than {max_bytes / 1e6:,.0f} MB, the limit for {kind}. "
+            "Split it, or save it as WAV, NPY, Parquet or CSV with one row per sample."
         )

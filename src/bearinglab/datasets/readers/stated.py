@@ -3,11 +3,12 @@
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 
-from bearinglab.datasets.readers.dates import moment_of
 from bearinglab.datasets.readers.rates import LOWEST_PLAUSIBLE_HZ, Rate, exact_rate
 from bearinglab.datasets.readers.source import Column, Role
-from bearinglab.datasets.readers.units import unit_in_heading
+from bearinglab.datasets.times import parse_time
+from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.units import known_unit
 
 NOT_THE_SHAFTS = re.compile(
@@ -43,6 +44,12 @@ _KEYS = {
 _SPECTRAL = re.compile(r"spe[ck]tr(um|al)|\b(fft|psd)\b|^freq(uency)?\b|^k?hz$", re.I)
 _WAVEFORM = re.compile(r"time|wave|analy[sz]er|converter|inverter", re.I)
 """A `Type` may also be that of the instrument or of the drive."""
+_YEAR = re.compile(r"(?<![\d.,:])\d{4}(?!\d)|\d\.\d\d?\.\d{4}(?!\d)")
+_DOTTED_DATE = re.compile(r"\d\d?\.\d\d?\.\d{4}")
+"""Those who write dates with dots put the day first."""
+_BRACKETED_UNIT = re.compile(r"[(\[]([^()\[\]]*[^\d()\[\]][^()\[\]]*)[)\]]\s*$")
+_UNIT_SUFFIX = re.compile(r"(?:_| in |\w / )(g|mg|mps2|mm?/s.{0,2})$")
+"""Not `_v`, which is as often a vertical sensor as a voltage."""
 
 
 def describe(columns: Sequence[Column], lines: Sequence[str]) -> None:
@@ -63,6 +70,21 @@ def describe(columns: Sequence[Column], lines: Sequence[str]) -> None:
             column.unit = known_unit(texts.get("unit", "")) or ""
         if column.role is None and _SPECTRAL.search(kind) and not _WAVEFORM.search(kind):
             column.role = Role.SPECTRUM
+
+
+def moment_of(text: str) -> datetime | None:
+    """None unless the text has a whole year and one meaning: `1/2/2024` has two."""
+    day_first = True if _DOTTED_DATE.search(text) else None
+    try:
+        return parse_time(text, day_first) if _YEAR.search(text) else None
+    except BearingLabError:
+        return None
+
+
+def unit_in_heading(name: str) -> str:
+    """What stands in the place of a unit, as in `accel [g]` and `accel_g`; or nothing."""
+    match = _BRACKETED_UNIT.search(name) or _UNIT_SUFFIX.search(name)
+    return match[1].strip() if match else ""
 
 
 def _texts_in_titles(lines: Iterable[str]) -> dict[str, str]:

@@ -14,13 +14,12 @@ import numpy as np
 from nptdms import TdmsChannel, TdmsFile
 
 from bearinglab.datasets.readers.rates import exact_rate
-from bearinglab.datasets.readers.roles import seconds_in
+from bearinglab.datasets.readers.roles import is_frequency, seconds_in
 from bearinglab.datasets.readers.source import (
     HEAD_ROWS,
     Column,
     Role,
     Source,
-    is_frequency,
     separate_segments,
     truncated,
 )

@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +15,10 @@ import numpy as np
 
 from bearinglab.datasets.readers import labview
 from bearinglab.datasets.readers.arrays import Variables
-from bearinglab.datasets.readers.dates import moment_of
-from bearinglab.datasets.readers.decoding import encoding_of
+from bearinglab.datasets.readers.decoding import decoded
 from bearinglab.datasets.readers.roles import names_a_speed
-from bearinglab.datasets.readers.source import HEAD_ROWS, Column, Role, Source
-from bearinglab.datasets.readers.stated import describe
+from bearinglab.datasets.readers.source import HEAD_ROWS, Column, Role, Source, require_size
+from bearinglab.datasets.readers.stated import describe, moment_of
 from bearinglab.datasets.readers.text_cells import DELIMITERS, Dialect, sideways_dialect
 from bearinglab.datasets.readers.text_headings import heading, names_and_units
 from bearinglab.datasets.readers.text_layout import Layout, find_layout
@@ -32,7 +30,7 @@ SMALL_BYTES = 2**22
 """A file below this size is parsed in one go, if all its rows are clean."""
 
 _HEAD_BYTES = 2**16
-_LINE_END = re.compile(rb"\r\n?|\n")
+_NOT_ASCII = bytes(range(128, 256))
 _GZIP_SIGNATURE = b"\x1f\x8b"
 
 
@@ -49,26 +47,35 @@ def open_file(path: Path) -> Iterator[Source]:
 def table_source(path: Path, open_bytes: Callable[[], Any], delimiters: str = DELIMITERS) -> Source:
     """The table in the stream that `open_bytes()` gives anew on each call."""
     with open_bytes() as raw:
-        start = raw.read(SMALL_BYTES)
-    encoding = encoding_of(start[:_HEAD_BYTES])
-    lines = _first_lines(path, start, encoding)
+        head = raw.read(_HEAD_BYTES)
+    # The cut must not fall within a character.
+    encoding = decoded(head.rstrip(_NOT_ASCII)).encoding
 
     def open_text() -> io.TextIOWrapper:
         return io.TextIOWrapper(open_bytes(), encoding, errors="replace")
 
-    is_labview = labview.is_labview(lines)
+    with open_text() as file:
+        start = file.read(SMALL_BYTES)
+    is_small, start = len(start) < SMALL_BYTES, start.removeprefix("\ufeff")
+    lines = _first_lines(path, start)
+    is_labview = lines[0].startswith("LabVIEW Measurement")
     if not is_labview and (dialect := sideways_dialect(lines)):
         with open_text() as file:
             return _sideways_source(path, dialect, file.read(MAX_SIDEWAYS_BYTES + 1))
     layout = (
         labview.find_layout(path, lines) if is_labview else find_layout(path, lines, delimiters)
     )
-    layout = _with_speed_columns(layout)
+    names, units = names_and_units(layout)
+    # A speed that is written only now and then may be in none of the rows that were sampled.
+    speeds = {p for p in range(layout.n_cells) if names[p] and names_a_speed(names[p])}
+    layout = replace(layout, numbers=tuple(sorted({*layout.numbers, *speeds})))
     first_rows = lines[len(layout.titles) :][:HEAD_ROWS]
-    is_small = len(start) < SMALL_BYTES
-    whole = _parse_whole(layout, start, encoding) if is_small and not is_labview else {}
+    whole = {}
+    if is_small and not is_labview:
+        body = start.split("\n", len(layout.titles))[-1]
+        whole = parse_clean(layout, layout.filled, body.encode())
     heads = {p: values[:HEAD_ROWS] for p, values in whole.items()} or _heads(layout, first_rows)
-    columns = _columns(layout, heads, first_rows[0])
+    columns = _columns(layout, names, units, heads, first_rows[0])
     if is_labview:
         labview.describe(layout, columns)
 
@@ -87,25 +94,16 @@ def table_source(path: Path, open_bytes: Callable[[], Any], delimiters: str = DE
     return Source(columns, blocks)
 
 
-def _first_lines(path: Path, start: bytes, encoding: str) -> list[str]:
-    text = start[:_HEAD_BYTES].decode(encoding, errors="replace")
+def _first_lines(path: Path, start: str) -> list[str]:
+    text = start[:_HEAD_BYTES]
     if "\0" in text:
         raise BearingLabError(
-            f"{path} is a binary file in no supported format. Export it as CSV, xlsx, WAV, "
-            "MATLAB, NumPy, Parquet, TDMS or UFF."
+            f"{path} is a binary file in no supported format, or UTF-16 with no byte-order mark. "
+            "Export it as CSV in UTF-8, xlsx, WAV, MATLAB, NumPy, Parquet, TDMS or UFF."
         )
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
     lines = text.split("\n")
     is_cut = len(start) > _HEAD_BYTES and len(lines) > 1
     return lines[:-1] if is_cut else lines
-
-
-def _with_speed_columns(layout: Layout) -> Layout:
-    """A speed that is written only now and then may be in none of the rows that were sampled."""
-    names, _ = names_and_units(layout)
-    speeds = {position for position in range(layout.n_cells) if names_a_speed(names[position])}
-    return replace(layout, numbers=tuple(sorted({*layout.numbers, *speeds})))
 
 
 def _estimated_rows(path: Path) -> int:
@@ -117,28 +115,18 @@ def _estimated_rows(path: Path) -> int:
     return size * middle.count(b"\n") // len(middle)
 
 
-def _parse_whole(layout: Layout, data: bytes, encoding: str) -> dict[int, np.ndarray]:
-    """Every filled column by position, or none if a line is odd."""
-    if encoding != "utf_8":
-        data = data.decode(encoding, errors="replace").encode()
-    start = 0
-    for line_end in islice(_LINE_END.finditer(data), len(layout.titles)):
-        start = line_end.end()
-    columns = parse_clean(layout, layout.filled, data[start:])
-    return dict(zip(layout.filled, columns, strict=True)) if columns else {}
-
-
 def _heads(layout: Layout, lines: list[str]) -> dict[int, np.ndarray]:
     """The first values of the filled columns. Odd cells are skipped: reading reports them."""
     if heads := parse_clean(layout, layout.filled, "\n".join(lines[1:]).encode()):
-        return dict(zip(layout.filled, heads, strict=True))
+        return heads
     rows = [layout.dialect.split(line) for line in lines]
     values = {p: np.array([layout.value(row, p) for row in rows], float) for p in layout.filled}
     return {position: head[np.isfinite(head)] for position, head in values.items()}
 
 
-def _columns(layout: Layout, heads: dict[int, np.ndarray], first_row: str) -> list[Column]:
-    names, units = names_and_units(layout)
+def _columns(
+    layout: Layout, names: list[str], units: list[str], heads: dict[int, np.ndarray], first_row: str
+) -> list[Column]:
     start = _first_stamp(layout, first_row)
     columns = []
     for position in range(layout.n_cells):
@@ -181,12 +169,8 @@ def _refuse_thousands(
 
 def _sideways_source(path: Path, dialect: Dialect, text: str) -> Source:
     """One long line per channel, as MATLAB writes a row vector."""
-    if len(text) > MAX_SIDEWAYS_BYTES:
-        raise BearingLabError(
-            f"{path} has more than {MAX_SIDEWAYS_BYTES // 10**6} MB, the limit for text with one "
-            "line per channel. Split it, or save it as WAV, NPY or Parquet."
-        )
-    lines = text.replace(dialect.decimal, ".").split("\n")
+    require_size(path, len(text), MAX_SIDEWAYS_BYTES, "text with one line per channel")
+    lines = text.removeprefix("\ufeff").replace(dialect.decimal, ".").split("\n")
     rows = [line.rstrip(f" {dialect.delimiter}") for line in lines]
     variables = Variables(path)
     variables.add((), np.loadtxt(rows, delimiter=dialect.delimiter.strip(" ") or None))

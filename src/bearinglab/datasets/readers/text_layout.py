@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
-from bearinglab.datasets.readers.source import MAX_COLUMNS
+from bearinglab.datasets.readers.source import require_few_columns
 from bearinglab.datasets.readers.text_cells import (
     Dialect,
     clock_seconds,
@@ -54,11 +54,7 @@ def find_layout(path: Path, lines: list[str], delimiters: str) -> Layout:
     dialect = sniff_dialect(rows, content, delimiters)
     table = [dialect.split(row) for row in rows]
     n_cells = Counter(map(len, table)).most_common(1)[0][0] if table else 0
-    if n_cells > MAX_COLUMNS:
-        raise BearingLabError(
-            f"{path} has rows of more than {MAX_COLUMNS:,} values. "
-            "Save one column per sensor, with one row per sample."
-        )
+    require_few_columns(path, n_cells)
     numbers, clocks = [], []
     for position in range(n_cells):
         cells = [row[position] for row in table if position < len(row) and row[position]]

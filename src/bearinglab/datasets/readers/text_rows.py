@@ -22,7 +22,7 @@ _LONGEST_LINE = 2**20
 _FEW_LINES = 16
 _LONGEST_FOOTER = 50
 _ARROW_BLOCK_BYTES = 2**17
-_HEADER_ROW = re.compile(r"\n[A-Za-z*]")
+_HEADER_ROW = re.compile(rb"\n[A-Za-z*]")
 
 
 class RowReader:
@@ -57,32 +57,24 @@ class RowReader:
         # Loggers often add values to the first row alone.
         yield from self._by_line(file.readline(_LONGEST_LINE))
         while text := file.read(BLOCK_CHARS) + file.readline(_LONGEST_LINE):
-            if parts := list(self._parse(text)):
+            if parts := list(self._parse(text.encode())):
                 yield [np.concatenate(column) for column in zip(*parts, strict=True)]
 
-    def _parse(self, text: str) -> Iterator[Sequence[np.ndarray]]:
+    def _parse(self, data: bytes) -> Iterator[Sequence[np.ndarray]]:
         """Halves a stretch that Arrow refuses, so that one odd line slows only its neighbours."""
-        if not text:
-            return
-        data = text.encode()
         n_lines = int(np.count_nonzero(np.frombuffer(data, np.uint8) == 10))
-        if n_lines <= _FEW_LINES:
-            yield from self._by_line(text)
-        elif columns := self._parse_clean(text, data):
-            yield self._accept(columns)
-            self._line += n_lines
-        else:
-            middle = text.rfind("\n", 0, len(text) // 2) + 1 or text.find("\n") + 1
-            yield from self._parse(text[:middle])
-            yield from self._parse(text[middle:])
-
-    def _parse_clean(self, text: str, data: bytes) -> list[np.ndarray] | None:
-        if self._segments and _HEADER_ROW.search("\n" + text):
-            return None
         # The first column is parsed too: a row of totals may look clean in the wanted ones.
         positions = [self._layout.filled[0], *self._positions]
-        columns = parse_clean(self._layout, positions, data, self._sparse)
-        return columns and columns[1:]
+        has_header = self._segments and _HEADER_ROW.search(b"\n" + data)
+        if n_lines <= _FEW_LINES:
+            yield from self._by_line(data.decode())
+        elif not has_header and (found := parse_clean(self._layout, positions, data, self._sparse)):
+            yield self._accept([found[position] for position in self._positions])
+            self._line += n_lines
+        else:
+            middle = data.rfind(b"\n", 0, len(data) // 2) + 1 or data.find(b"\n") + 1
+            yield from self._parse(data[:middle])
+            yield from self._parse(data[middle:])
 
     def _by_line(self, text: str) -> Iterator[Sequence[np.ndarray]]:
         rows = []
@@ -114,7 +106,7 @@ class RowReader:
             self._held = self._held or self._fault("has no value")
         if not any(cells) or is_comment(line):
             return None
-        if self._segments and _HEADER_ROW.match("\n" + line):
+        if self._segments and _HEADER_ROW.match(b"\n" + line.encode()):
             self._segments.add_header_row(cells)
             return None
         if tuple(cells) in self._titles:
@@ -156,11 +148,11 @@ class RowReader:
 
 def parse_clean(
     layout: Layout, positions: Sequence[int], data: bytes, sparse: Collection[int] = ()
-) -> list[np.ndarray] | None:
-    """The columns, or None if any line is odd. An empty cell is odd, except in `sparse`."""
+) -> dict[int, np.ndarray]:
+    """The columns, or none if any line is odd. An empty cell is odd, except in `sparse`."""
     # A row that is commented out may still parse.
     if any(mark in data and b"\n" + mark in b"\n" + data for mark in (b"#", b"%")):
-        return None
+        return {}
     types = {str(p): pa.string() if p in layout.clocks else pa.float64() for p in positions}
     try:
         table = csv.read_csv(
@@ -178,15 +170,10 @@ def parse_clean(
                 null_values=[""],
             ),
         )
-        if any(table[str(p)].null_count for p in positions if p not in sparse):
-            return None
-        columns = [as_floats(table[str(position)]) for position in positions]
+        columns = {int(name): as_floats(table[name]) for name in types}
     except pa.ArrowInvalid:
-        return None
-    for position, column in zip(positions, columns, strict=True):
-        if np.count_nonzero(np.isfinite(column)) + table[str(position)].null_count < len(column):
-            return None
-    return columns
+        return {}
+    return columns if all(np.isfinite(columns[p]).all() for p in columns if p not in sparse) else {}
 
 
 def _single_spaced(data: bytes) -> np.ndarray:

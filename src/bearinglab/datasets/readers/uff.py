@@ -3,25 +3,16 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyuff
 
-from bearinglab.datasets.readers.arrays import sliced, source_of
+from bearinglab.datasets.readers.arrays import column_of, source_of
 from bearinglab.datasets.readers.rates import rate_from_step
-from bearinglab.datasets.readers.roles import seconds_in
-from bearinglab.datasets.readers.source import (
-    HEAD_ROWS,
-    Column,
-    Role,
-    Source,
-    is_frequency,
-    require_size,
-    truncated,
-)
+from bearinglab.datasets.readers.roles import is_frequency, seconds_in
+from bearinglab.datasets.readers.source import Role, Source, require_size, truncated
 from bearinglab.domain.errors import BearingLabError
 
 MAX_BYTES = 100 * 10**6
@@ -31,33 +22,32 @@ _UNKNOWN_AXIS, _TIME_AXIS, _RPM_AXIS = 0, 17, 19
 
 @contextmanager
 def open_file(path: Path) -> Iterator[Source]:
-    require_size(path, MAX_BYTES, "a UFF file")
+    require_size(path, path.stat().st_size, MAX_BYTES, "a UFF file")
     if not re.search(rb" {4}-1\s*$", path.read_bytes()[-512:]):
         raise truncated(path, "its last data set does not end")
     file = pyuff.UFF(str(path))
     functions = [file.read_sets(n) for n, kind in enumerate(file.get_set_types()) if kind == 58]
-    columns, series = [], []
+    columns = []
     for function in filter(_is_time_response, functions):
         samples = np.asarray(function["data"])
         if len(samples) < function["num_pts"]:
             raise truncated(path, f"it has {len(samples):,} of {function['num_pts']:,} samples")
-        samples = samples[: function["num_pts"]]  # Some writers pad the last line with zeros.
-        column = Column(_name(function), samples[:HEAD_ROWS], len(samples), _role(function))
-        column.unit = function["ordinate_axis_units_lab"]
+        # Some writers pad the last line with zeros, so the stated length counts.
+        column = column_of(_name(function), function["num_pts"], samples.__getitem__)
+        column.role, column.unit = _role(function), function["ordinate_axis_units_lab"]
         seconds = seconds_in(function["abscissa_axis_units_lab"]) or 1.0
         if not function["abscissa_spacing"]:
-            times = seconds * np.asarray(function["x"])[: len(samples)]
-            columns.append(Column("time", times[:HEAD_ROWS], len(times), Role.TIME, unit="s"))
-            series.append(times)
+            times = seconds * np.asarray(function["x"])
+            columns.append(column_of("time", function["num_pts"], times.__getitem__))
+            columns[-1].unit = "s"
         elif function["abscissa_inc"] > 0:
             column.rate = rate_from_step(f"{seconds * function['abscissa_inc']:.5e}")
         columns.append(column)
-        series.append(samples)
     if not columns:
         raise BearingLabError(
             f"{path} holds no time response (data set 58). Export the time signal, not a spectrum."
         )
-    yield source_of(columns, [partial(sliced(values).read, 0) for values in series])
+    yield source_of(columns)
 
 
 def _is_time_response(function: dict[str, Any]) -> bool:

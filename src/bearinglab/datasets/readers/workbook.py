@@ -12,7 +12,7 @@ from zipfile import ZipFile
 import openpyxl
 
 from bearinglab.datasets.readers.arrays import MIN_SAMPLES
-from bearinglab.datasets.readers.source import HEAD_ROWS, MAX_COLUMNS, Source
+from bearinglab.datasets.readers.source import HEAD_ROWS, MAX_COLUMNS, Source, require_size
 from bearinglab.datasets.readers.text import table_source
 from bearinglab.domain.errors import BearingLabError
 
@@ -23,8 +23,8 @@ MAX_UNPACKED_BYTES = 400 * 10**6
 @contextmanager
 def open_file(path: Path) -> Iterator[Source]:
     with ZipFile(path) as archive:
-        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-            raise _too_large(path)
+        n_bytes = sum(member.file_size for member in archive.infolist())
+    require_size(path, n_bytes, MAX_UNPACKED_BYTES, "an unpacked workbook")
     with (
         path.open("rb") as raw,
         warnings.catch_warnings(action="ignore"),
@@ -61,13 +61,5 @@ def _as_text(path: Path, sheet: Any) -> bytes:
     for row in sheet.iter_rows(max_col=min(width, MAX_COLUMNS + 1), values_only=True):
         cells = ("" if value is None else " ".join(str(value).split()) for value in row)
         text.write("\t".join(cells).encode() + b"\n")
-        if text.tell() > MAX_UNPACKED_BYTES:
-            raise _too_large(path)
+        require_size(path, text.tell(), MAX_UNPACKED_BYTES, "an unpacked workbook")
     return text.getvalue()
-
-
-def _too_large(path: Path) -> BearingLabError:
-    return BearingLabError(
-        f"{path} unpacks to more than {MAX_UNPACKED_BYTES // 10**6} MB, the limit for a workbook. "
-        "Save the sheet as CSV."
-    )
