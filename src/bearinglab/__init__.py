@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from bearinglab.experiments.comparison.report import Comparison as Comparison
     from bearinglab.experiments.results.run_result import RunResult as RunResult
     from bearinglab.experiments.results.run_result import TuneResult as TuneResult
+    from bearinglab.experiments.scoreboard.scoring import Scoreboard as Scoreboard
+    from bearinglab.experiments.scoreboard.scoring import score as score
     from bearinglab.ingest.loading import Recordings as Recordings
     from bearinglab.ingest.loading import load as load
     from bearinglab.support.errors import BearingLabError as BearingLabError
@@ -34,12 +36,14 @@ _MODULES = {
     "Recording": "domain.recording",
     "Recordings": "ingest.loading",
     "RunResult": "experiments.results.run_result",
+    "Scoreboard": "experiments.scoreboard.scoring",
     "TuneResult": "experiments.results.run_result",
     "compare": "api.comparing",
     "diagnose": "diagnosis.api",
     "learning_curve": "api.experiments",
     "load": "ingest.loading",
     "run": "api.experiments",
+    "score": "experiments.scoreboard.scoring",
     "tune": "api.experiments",
 }
 __all__ = list(_MODULES)

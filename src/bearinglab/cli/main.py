@@ -22,6 +22,7 @@ COMMANDS = {
     "multirun": ("run:multirun", "run every combination of comma-separated overrides"),
     "tune": ("tune:tune", "search forest size or other settings with Optuna"),
     "compare": ("compare:compare", "rank a sweep or chosen runs"),
+    "score": ("score:score", "score verdicts against labels, per rig and per disturbance"),
     "features": ("run:features", "extract an experiment's features into the cache"),
     "fetch": ("fetch:fetch", "fill data/ with the CWRU records that data.dvc pins"),
     "register": ("register:register", "add a run's model to MLflow's registry"),

@@ -121,13 +121,13 @@ def simulate(
         signal += amplitude * np.sin(2 * np.pi * (order * turns + rng.random()))
     if label != HEALTHY:
         pulse = 1 / (1 + 1j * frequencies / PULSE_CUTOFF_HZ[label]) ** 2
-        impacts = _impacts(turns, label, orders, machine.slip, rng)
-        signal += machine.severity * _filtered(impacts, pulse * response)
+        strikes = impacts(turns, label, orders, machine.slip, rng)
+        signal += machine.severity * _filtered(strikes, pulse * response)
     # Loudness is set last and without regard to the class, so it cannot give the class away.
     return np.asarray(signal / signal.std() * machine.gain * rng.uniform(0.8, 1.25))
 
 
-def _impacts(
+def impacts(
     turns: np.ndarray, fault: str, orders: FaultOrders, slip: float, rng: np.random.Generator
 ) -> np.ndarray:
     """One impulse per strike, weighted by the load on the defect at that moment."""
@@ -136,7 +136,7 @@ def _impacts(
     # Slip accumulates from strike to strike, so the train is not exactly periodic.
     at_turn = (np.cumsum(1 + 0.01 * rng.standard_normal(count)) - rng.random()) / order
     load = np.ones(count)
-    if passes := orders.modulation(fault):
+    if fault != "cage" and (passes := orders.modulation(fault)):
         load = 0.15 + np.cos(2 * np.pi * (passes * at_turn + rng.random())).clip(0) ** 1.5
     if fault == "ball":
         load[::2] *= 0.6  # strikes on the inner race arrive weaker

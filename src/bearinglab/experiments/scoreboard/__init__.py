@@ -1,0 +1,1 @@
+"""Scoring verdicts against labels, per rig and per disturbance."""
