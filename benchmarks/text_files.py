@@ -1,5 +1,8 @@
 """Reading text, against pandas.read_csv on the same simulated files.
 
+Arrow's parse alone, with the layout given and nothing checked, is the most that ours could reach.
+Times are the best of many, by the wall clock. OMP_NUM_THREADS, if set, limits Arrow's threads.
+
 Run: python benchmarks/text_files.py
 """
 
@@ -10,6 +13,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
 
 from bearinglab.datasets.readers import read_recordings
 
@@ -38,20 +43,33 @@ def write_files(folder: Path) -> list[tuple[str, Path, str]]:
     return files
 
 
+def arrow_alone(path: Path, delimiter: str) -> pa.Table:
+    return csv.read_csv(
+        path,
+        csv.ReadOptions(autogenerate_column_names=True, block_size=2**17),
+        csv.ParseOptions(delimiter=delimiter, quote_char=False),
+        csv.ConvertOptions(column_types={f"f{n}": pa.float64() for n in range(6)}, null_values=[]),
+    )
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         for title, path, delimiter in write_files(Path(folder)):
-            repeat = 3 if path.stat().st_size > 10**7 else 100
-            ours, theirs = (
-                min(timeit.repeat(read, number=1, repeat=repeat))
-                for read in (
-                    partial(read_recordings, path, rate_hz=RATE_HZ),
-                    partial(pd.read_csv, path, sep=delimiter, header=None),
-                )
-            )
-            print(
-                f"{title}: {ours * 1e3:.1f} ms, pandas {theirs * 1e3:.1f} ms, {theirs / ours:.2f}x"
-            )
+            reads = {
+                "ours": partial(read_recordings, path, rate_hz=RATE_HZ),
+                "Arrow alone": partial(arrow_alone, path, delimiter),
+                "pandas": partial(pd.read_csv, path, sep=delimiter, header=None),
+            }
+            # Taking turns spreads the machine's other load evenly.
+            repeat = 2 if path.stat().st_size > 10**7 else 100
+            rounds = [
+                [min(timeit.repeat(read, number=1, repeat=repeat)) for read in reads.values()]
+                for _ in range(5)
+            ]
+            best = np.min(rounds, axis=0)
+            print(title)
+            for name, seconds in zip(reads, best, strict=True):
+                print(f"  {name}: {seconds * 1e3:.2f} ms, {best[-1] / seconds:.2f}x")
 
 
 if __name__ == "__main__":

@@ -309,6 +309,15 @@ def test_a_missing_value_in_a_single_column_is_not_a_blank_line(row):
         read_recording(save(["x", *map(str, DE[:row]), '""', *map(str, DE[row:])]), rate_hz=1000)
 
 
+def test_a_channel_with_units_in_its_cells_is_not_passed_over():
+    path = save([HEADER, *(f"{t},{de:.5f} g,{fe}" for t, de, fe in zip(TIME, DE, FE, strict=True))])
+    with pytest.raises(BearingLabError, match="2 channels"):
+        read_recording(path)
+    with pytest.raises(BearingLabError, match=r"Line 2 .* g' in place of a number"):
+        read_recording(path, channel="DE")
+    np.testing.assert_array_equal(read_recording(path, channel="FE").samples, FE)
+
+
 def test_thousands_separators_are_read_or_refused_but_never_misread():
     counts = (DE * 3000).astype(int)
     lines = [f"{i};{count:,}" for i, count in enumerate(counts)]

@@ -24,6 +24,7 @@ from bearinglab.datasets.readers.text_headings import heading, names_and_units
 from bearinglab.datasets.readers.text_layout import Layout, find_layout
 from bearinglab.datasets.readers.text_rows import RowReader, parse_clean
 from bearinglab.domain.errors import BearingLabError
+from bearinglab.domain.units import known_unit
 
 MAX_SIDEWAYS_BYTES = 50 * 10**6
 SMALL_BYTES = 2**22
@@ -82,7 +83,7 @@ def table_source(path: Path, open_bytes: Callable[[], Any], delimiters: str = DE
     def blocks(positions: Sequence[int]) -> Iterator[Sequence[np.ndarray]]:
         for position in positions:
             _refuse_thousands(path, layout, first_rows, position, columns[position])
-        if whole:
+        if whole.keys() >= set(positions):
             yield [whole[position] for position in positions]
             return
         # Loggers write a speed only when they have a new one.
@@ -128,19 +129,26 @@ def _columns(
     layout: Layout, names: list[str], units: list[str], heads: dict[int, np.ndarray], first_row: str
 ) -> list[Column]:
     start = _first_stamp(layout, first_row)
+    cells = layout.dialect.split(first_row) + [""] * layout.n_cells
     columns = []
     for position in range(layout.n_cells):
         column = Column(names[position], heads.get(position, np.empty(0)), None)
         column.unit, column.time = units[position], start
         if position in layout.clocks:
             column.role, column.unit = Role.TIME, "s"
-        elif position not in layout.numbers:
+        elif position not in layout.numbers and not _has_unit(cells[position]):
             column.role = Role.TEXT
         columns.append(column)
     # In the row of names, `point,accel` does not say that the point is called accel.
     settings = [line for line in layout.titles if heading(layout, line) != names]
     describe(columns, list(map(layout.dialect.as_words, settings)))
     return columns
+
+
+def _has_unit(cell: str) -> bool:
+    """A column of `0.12 g` is a spoiled channel. As text, it would go unnoticed."""
+    match = re.fullmatch(r"[+-]?\d+[.,]\d+(?:[eE][+-]?\d+)? ?(\D.*)", cell)
+    return bool(match and known_unit(match[1]))
 
 
 def _first_stamp(layout: Layout, first_row: str) -> datetime | None:

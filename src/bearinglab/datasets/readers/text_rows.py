@@ -17,7 +17,7 @@ from bearinglab.datasets.readers.text_cells import is_comment
 from bearinglab.datasets.readers.text_layout import Layout
 from bearinglab.domain.errors import BearingLabError
 
-BLOCK_CHARS = 2**22
+BLOCK_CHARS = 2**21
 _LONGEST_LINE = 2**20
 _FEW_LINES = 16
 _LONGEST_FOOTER = 50
