@@ -1,9 +1,6 @@
 """From a recording to its finding, with no training."""
 
-from collections.abc import Iterator
 from dataclasses import replace
-
-import numpy as np
 
 from bearinglab.diagnosis.grading import grade
 from bearinglab.domain.bearing import FAULTS
@@ -11,17 +8,21 @@ from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.finding import FAULT, NOT_JUDGED, STATUSES, SUSPECT, Finding
 from bearinglab.domain.recording import Recording
 from bearinglab.domain.speed import TACHO
-from bearinglab.dsp.line_search.evidence import gather_evidence
 from bearinglab.dsp.line_search.families import CLEAR_SIGNIFICANCE
 from bearinglab.dsp.quality import AT_REST, FEW_VALUES, quality_flags
-from bearinglab.dsp.spikes import without_spikes
+from bearinglab.ingest.speed import (
+    FEWEST_SAMPLES,
+    FEWEST_TURNS,
+    follow,
+    is_idle,
+    mended_signals,
+    stretches,
+)
 
-FEWEST_TURNS, FEWEST_SAMPLES = 8, 1024
 SHORTEST_S = 0.2  # eight turns at 2,400 rpm, for a recording whose speed is unknown
 SAMPLES_PER_IMPACT = 8  # so that two harmonics lie within the envelope spectrum
-# A long recording is judged in stretches, which bounds the memory and lets the speed drift.
-STRETCH_SAMPLES, STRETCH_TURNS, LONGEST_STRETCH = 2**20, 100, 2**24
 DECIDING_SHARE = 0.25
+NOTABLE_RANGE = 0.01  # of the mean speed; a smaller change is not reported
 STANDS_STILL = Finding(NOT_JUDGED, "The machine stands still, or the sensor does not hear it.")
 
 
@@ -38,7 +39,7 @@ def examine(recording: Recording) -> Finding:
     ('fault', ['outer'], 'measured')
     """
     _require_enough(recording)
-    findings = [_examine_stretch(stretch) for stretch in _stretches(recording)]
+    findings = [_examine_stretch(stretch) for stretch in stretches(recording)]
     running = sorted((each for each in findings if each.status != NOT_JUDGED), key=_urgency)
     if not running:
         return STANDS_STILL
@@ -52,27 +53,27 @@ def examine(recording: Recording) -> Finding:
 
 
 def _examine_stretch(stretch: Recording) -> Finding:
-    signals = np.array([without_spikes(signal) for signal in stretch.signals])
+    signals = mended_signals(stretch)
     flags = [set(quality_flags(signal, rate_hz=stretch.rate_hz)) for signal in signals]
-    if all(FEW_VALUES in each for each in flags) or not signals.any():
+    if all(FEW_VALUES in each for each in flags) or not signals.any() or is_idle(stretch):
         return STANDS_STILL
-    evidence = gather_evidence(
-        signals, rate_hz=stretch.rate_hz, rpm=stretch.shaft_rpm, orders=stretch.orders
-    )
+    followed = follow(stretch, signals)
+    evidence = followed.evidence
     has_lines = (evidence.lines.significance > CLEAR_SIGNIFICANCE).any()
     if not has_lines and all(each & {AT_REST, FEW_VALUES} for each in flags):
         return STANDS_STILL
     finding = grade(evidence)
-    if stretch.rpm_source == TACHO:
-        return replace(finding, rpm=stretch.shaft_rpm, rpm_source=TACHO)
-    return finding
-
-
-def _stretches(recording: Recording) -> Iterator[Recording]:
-    per_turn = recording.rate_hz * 60 / recording.shaft_rpm if recording.shaft_rpm else 0
-    longest = int(np.clip(STRETCH_TURNS * per_turn, STRETCH_SAMPLES, LONGEST_STRETCH))
-    for samples in np.array_split(recording.samples, -(-len(recording.samples) // longest)):
-        yield replace(recording, samples=samples)
+    if stretch.rpm_source == TACHO and stretch.shaft_rpm:
+        finding = replace(finding, rpm=round(stretch.shaft_rpm, 2), rpm_source=TACHO)
+    speed = followed.speed
+    if speed is None or speed.max() - speed.min() < NOTABLE_RANGE:
+        return finding
+    if not finding.rpm:
+        note = f"The speed varied from {speed.min():.0%} to {speed.max():.0%} of its mean."
+        return replace(finding, reason=f"{finding.reason} {note}")
+    lowest, highest = (round(float(finding.rpm * each), 1) for each in (speed.min(), speed.max()))
+    note = f"The speed varied from {lowest:.0f} to {highest:.0f} rpm; frequencies are for its mean."
+    return replace(finding, reason=f"{finding.reason} {note}", rpm_range=(lowest, highest))
 
 
 def _urgency(finding: Finding) -> tuple[int, float]:

@@ -15,6 +15,8 @@ class SpeedProfile:
     ----------
     seconds : shape (n_points,), rising, counted from the recording's first sample
     rpm : shape (n_points,)
+    is_applied : whether the samples are already at equal steps of shaft angle. `seconds` still
+        counts the time in which they were recorded
 
     Examples
     --------
@@ -24,8 +26,19 @@ class SpeedProfile:
 
     seconds: np.ndarray
     rpm: np.ndarray
+    is_applied: bool = False
 
     @property
     def mean_rpm(self) -> float:
         """The mean over time."""
         return float(np.trapezoid(self.rpm, self.seconds) / (self.seconds[-1] - self.seconds[0]))
+
+    def at(self, seconds: np.ndarray) -> np.ndarray:
+        """The rpm at those moments. Before the first point and after the last, it is held."""
+        return np.asarray(np.interp(seconds, self.seconds, self.rpm))
+
+    def between(self, start_s: float, stop_s: float) -> "SpeedProfile":
+        """The profile of a stretch, with the time counted from its start."""
+        inside = self.seconds[(self.seconds > start_s) & (self.seconds < stop_s)]
+        seconds = np.concatenate([[start_s], inside, [stop_s]])
+        return SpeedProfile(seconds - start_s, self.at(seconds), self.is_applied)
