@@ -174,10 +174,8 @@ def _warn(notices: list[str]) -> None:
 
 
 def _diagnose_flags(options: argparse.Namespace, collection: "Collection") -> list[str]:
-    from bearinglab.features.envelope import OrderExtractor
-
     values = {name: getattr(options, name) for name in SIGNAL_OPTIONS if name != "pattern"}
-    if isinstance(collection.extractor, OrderExtractor):
+    if collection.extractor.uses_speed:
         values["rpm"] = options.rpm or "N"
         values["bearing"] = options.bearing or (None if options.orders else "TYPE")
     return as_flags(values)

@@ -1,55 +1,146 @@
-"""A verdict from a trained model, withheld where the model has no business being sure."""
+"""A trained model's class, set against what the lines show."""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from bearinglab.classifiers.fitting import class_probabilities
-from bearinglab.diagnosis.by_lines import speed_and_orders
-from bearinglab.diagnosis.objections import objection_to, unguarded_notice
+from bearinglab.diagnosis.findings import examine
+from bearinglab.diagnosis.objections import Claim, objection_to
 from bearinglab.domain.diagnosis import UNCERTAIN, Diagnosis
 from bearinglab.domain.errors import BearingLabError
+from bearinglab.domain.finding import FAULT, NO_EVIDENCE, NOT_JUDGED, SOME_PART, Finding
 from bearinglab.domain.recording import Recording
-from bearinglab.features.envelope import OrderExtractor
+from bearinglab.dsp.lines import MIN_TURNS
+from bearinglab.features.table import as_extractor_needs
 from bearinglab.features.windowing import Windowing
 from bearinglab.ingest.cutting import cut_windows
+from bearinglab.ingest.measuring import at_measured_speed
 from bearinglab.model.fault_model import FaultModel
 
+LENGTHENED_TURNS = 30  # what the default window of 1 s holds at 1,800 rpm
+UNGUARDED = (
+    "No class of this model is known as healthy, so a missed fault is not guarded against; "
+    "name that class in training (healthy=NAME, or label --healthy NAME)."
+)
 
-def judge_by_model(recording: Recording, model: FaultModel, threshold: float) -> Diagnosis:
-    features = _features(recording, model)
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    """What a model makes of one channel."""
+
+    claim: Claim
+    by_window: np.ndarray  # probabilities (n_windows, n_classes)
+    objection: str | None
+
+    @property
+    def probabilities(self) -> np.ndarray:
+        return np.asarray(self.by_window.mean(axis=0))
+
+    def passes(self, threshold: float) -> bool:
+        return not self.objection and bool(self.probabilities.max() > threshold)
+
+    def diagnosis(self, threshold: float) -> Diagnosis:
+        """The finding's fields, with the model's verdict and scores."""
+        claim, mean = self.claim, self.probabilities
+        order, classes = np.argsort(-mean, kind="stable"), claim.model.classes
+        agreeing = int(np.count_nonzero(self.by_window.argmax(axis=1) == claim.code))
+        finding = claim.finding or Finding(NOT_JUDGED, "")
+        if self.passes(threshold):
+            vote = f"{agreeing} of {len(self.by_window)} windows say {claim.name}."
+            verdict, finding = claim.name, _with_class(finding, claim, vote)
+        else:
+            why = self.objection or (
+                f"The likeliest class, {claim.name}, does not pass the threshold of "
+                f"{threshold:.0%}."
+            )
+            verdict, finding = UNCERTAIN, replace(finding, reason=_joined(why, finding.reason))
+        if not claim.finding and claim.channel.shaft_rpm:
+            rpm, source = claim.channel.shaft_rpm, claim.channel.rpm_source
+            finding = replace(finding, rpm=rpm, rpm_source=source)
+        return Diagnosis(
+            file=claim.channel.name,
+            verdict=verdict,
+            ranking=[classes[code] for code in order],
+            probability=round(float(mean[claim.code]), 4),
+            agreement=round(agreeing / len(self.by_window), 4),
+            scores={classes[code]: round(float(mean[code]), 4) for code in order},
+            **vars(finding),
+        )
+
+
+def ask_model(recording: Recording, model: FaultModel, threshold: float) -> Answer:
+    """One answer for all channels: damage that any hears, else a doubt about any, else health."""
+    try:
+        finding = examine(recording)
+    except BearingLabError:  # a model of short windows can judge what shows no lines
+        finding = None
+    channels = _at_models_speed(recording, model).each_channel()
+    answers = [_answer(channel, model, finding) for channel in channels]
+
+    def urgency(answer: Answer) -> tuple[bool, bool, float]:
+        stands = answer.passes(threshold)
+        return not (stands and answer.claim.is_damage), stands, -answer.probabilities.max()
+
+    return min(answers, key=urgency)
+
+
+def _at_models_speed(recording: Recording, model: FaultModel) -> Recording:
+    if not model.extractor.uses_speed:
+        return recording
+    if not recording.shaft_rpm:
+        if not (measured := at_measured_speed(recording)).shaft_rpm:
+            raise BearingLabError(
+                f"{recording.name}: the model's features need the shaft speed, and the signal "
+                "does not show it. Give it with --rpm."
+            )
+        return measured
+    if not model.measures_speed:
+        return recording
+    length = round(_window_s(recording, model) * recording.rate_hz)
+    return as_extractor_needs(recording, model.extractor, length, recording.rate_hz)
+
+
+def _answer(channel: Recording, model: FaultModel, finding: Finding | None) -> Answer:
+    features = _features(channel, model)
     by_window = class_probabilities(model.classifier, features, len(model.classes))
-    mean = by_window.mean(axis=0)
-    order = np.argsort(-mean, kind="stable")
-    first, probability = model.classes[order[0]], float(mean[order[0]])
-    agreeing = int(np.count_nonzero(by_window.argmax(axis=1) == order[0]))
-    if objection := objection_to(int(order[0]), recording, model, features):
-        verdict, reason = UNCERTAIN, objection
-    elif probability <= threshold:
-        verdict = UNCERTAIN
-        reason = f"The likeliest class, {first}, does not pass the threshold of {threshold:.0%}."
-    else:
-        verdict, reason = first, f"{agreeing} of {len(features)} windows say {first}."
-        if notice := unguarded_notice(first, recording, model):
-            reason = f"{reason} {notice}"
-    return Diagnosis(
-        file=recording.name,
-        verdict=verdict,
-        ranking=[model.classes[code] for code in order],
-        reason=reason,
-        probability=round(probability, 4),
-        agreement=round(agreeing / len(features), 4),
-        scores={model.classes[code]: round(float(mean[code]), 4) for code in order},
-    )
+    claim = Claim(model, int(by_window.mean(axis=0).argmax()), channel, features, finding)
+    return Answer(claim, by_window, objection_to(claim))
 
 
-def _features(recording: Recording, model: FaultModel) -> np.ndarray:
-    if isinstance(model.extractor, OrderExtractor):
-        speed_and_orders(recording)
-    rate_hz = recording.rate_hz if model.extractor.any_rate else model.rate_hz
-    windowing = Windowing(seconds=model.window_samples / model.rate_hz, rate_hz=rate_hz)
-    windows = windowing.plan([recording], [len(recording.samples)])
-    length, conditions = int(windows.lengths[0]), recording.conditions(rate_hz)
-    blocks = cut_windows(recording, windows.start, length=length, rate_hz=rate_hz)
+def _features(channel: Recording, model: FaultModel) -> np.ndarray:
+    rate_hz = channel.rate_hz if model.extractor.any_rate else model.rate_hz
+    windowing = Windowing(seconds=_window_s(channel, model), rate_hz=rate_hz)
+    windows = windowing.plan([channel], [len(channel.samples)])
+    length, conditions = int(windows.lengths[0]), channel.conditions(rate_hz)
+    blocks = cut_windows(channel, windows.start, length=length, rate_hz=rate_hz)
     try:
         return np.concatenate([model.features(block, conditions) for block in blocks])
     except BearingLabError as error:
-        raise BearingLabError(f"{recording.name}: {error}") from error
+        raise BearingLabError(f"{channel.name}: {error}") from error
+
+
+def _window_s(recording: Recording, model: FaultModel) -> float:
+    """The model's own window, unless so slow a shaft's lines would merge in it."""
+    seconds, rpm = model.window_samples / model.rate_hz, recording.shaft_rpm
+    if not (model.extractor.uses_speed and rpm) or seconds >= MIN_TURNS * 60 / rpm:
+        return seconds
+    return min(LENGTHENED_TURNS * 60 / rpm, recording.seconds)
+
+
+def _with_class(finding: Finding, claim: Claim, vote: str) -> Finding:
+    """The finding, once a class that stands has had its say."""
+    if claim.is_damage:
+        is_confirmed = finding.status == FAULT
+        found = [part for part in finding.faults if part != SOME_PART]
+        caveat = "" if is_confirmed else "The lines alone do not confirm it."
+        reason = _joined(vote, caveat, finding.reason)
+        faults = found or claim.parts or [SOME_PART]
+        return replace(finding, status=FAULT, faults=faults, reason=reason)
+    reason = _joined(vote, finding.reason, "" if claim.is_sound else UNGUARDED)
+    status = NO_EVIDENCE if claim.is_sound and not claim.finding else finding.status
+    return replace(finding, status=status, reason=reason)
+
+
+def _joined(*sentences: str) -> str:
+    return " ".join(filter(None, sentences))

@@ -17,10 +17,9 @@ def judge(recording: Recording, model: "FaultModel | None", threshold: float) ->
     if model is None:
         result = diagnosis_of(examine(recording))
     else:
-        from bearinglab.diagnosis.by_model import judge_by_model
+        from bearinglab.diagnosis.by_model import ask_model
 
-        channels = recording.each_channel()
-        result = min((judge_by_model(each, model, threshold) for each in channels), key=urgency)
+        result = ask_model(recording, model, threshold).diagnosis(threshold)
     return replace(
         result,
         file=recording.name,

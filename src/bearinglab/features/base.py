@@ -42,6 +42,11 @@ class Extractor(TransformerMixin, BaseEstimator, ABC):
         """True if a model may apply it at a recording's own rate, and on another machine."""
         return False
 
+    @property
+    def uses_speed(self) -> bool:
+        """True if it reads `conditions.shaft_rpm`, which is then measured and made steady."""
+        return False
+
     def stated_conditions(self) -> Conditions | None:
         """The conditions to use where no recording supplies them, as in a `Pipeline`."""
         return None

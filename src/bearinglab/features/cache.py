@@ -55,6 +55,9 @@ class FeatureCache:
             *PACKAGE.glob("dsp/*.py"),
             PACKAGE / "domain" / "bearing.py",
         }
+        if extractor.uses_speed:
+            sources.update(PACKAGE.glob("dsp/line_search/*.py"))
+            sources.update(PACKAGE / "ingest" / name for name in ("measuring.py", "speed.py"))
         try:
             description = _describe(extractor, sources)
         except (OSError, TypeError):  # defined at a prompt, so an edit could not be noticed

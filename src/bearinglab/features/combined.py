@@ -55,6 +55,10 @@ class Combined(Extractor):
     def any_rate(self) -> bool:
         return all(part.any_rate for part in self.parts.values())
 
+    @property
+    def uses_speed(self) -> bool:
+        return any(part.uses_speed for part in self.parts.values())
+
     def check(self, n_samples: int, conditions: Conditions | None) -> None:
         if not self.parts or not all(isinstance(p, Extractor) for p in self.parts.values()):
             raise BearingLabError("features.parts must hold one or more extractors.")

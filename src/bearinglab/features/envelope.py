@@ -48,6 +48,10 @@ class OrderExtractor(Extractor):
         self.shaft_rpm = shaft_rpm
         self.bearing = bearing
 
+    @property
+    def uses_speed(self) -> bool:
+        return True
+
     def stated_conditions(self) -> Conditions:
         name = type(self).__name__
         if self.rate_hz is None or self.shaft_rpm is None or self.bearing is None:

@@ -1,6 +1,7 @@
 """From a surveyed dataset to one row of features per window."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, groupby
 from operator import itemgetter
 from typing import NamedTuple
@@ -9,7 +10,7 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from bearinglab.domain.errors import BearingLabError
-from bearinglab.domain.recording import Conditions
+from bearinglab.domain.recording import Conditions, Recording, RecordingInfo
 from bearinglab.domain.windows import Windows
 from bearinglab.features.base import Extractor
 from bearinglab.features.cache import FeatureCache
@@ -36,6 +37,22 @@ def check_extractor(extractor: Extractor, windows: Windows) -> None:
             raise BearingLabError(f"Cannot extract features from {name}. {error}") from error
 
 
+def as_extractor_needs(
+    recording: Recording, extractor: Extractor, length: int, rate_hz: float
+) -> Recording:
+    """At its measured speed, if the extractor uses one. Windows are `length` samples long."""
+    if not extractor.uses_speed:
+        return recording
+    from bearinglab.ingest.measuring import at_measured_speed  # slow to import
+
+    measured = at_measured_speed(recording)
+    try:
+        extractor.check(length, measured.conditions(rate_hz))
+    except BearingLabError:  # windows that only just suit the stated speed
+        return replace(measured, shaft_rpm=recording.shaft_rpm, rpm_source=recording.rpm_source)
+    return measured
+
+
 def feature_table(
     survey: Survey, extractor: Extractor, *, workers: int = 1, cache_folder: str | None = None
 ) -> np.ndarray:
@@ -50,6 +67,7 @@ def feature_table(
             _conditions(windows, i),
             int(windows.lengths[i]),
             starts[i].tobytes(),
+            _speed_readings(windows.recordings[i]) if extractor.uses_speed else None,
         )
         for i in starts
     }
@@ -72,7 +90,8 @@ def _extract_all(
     prefer = "processes" if extractor.holds_gil else "threads"
     parallel = Parallel(workers, prefer=prefer, return_as="generator", max_nbytes=None)
     with progress("Features", "windows", total=sum(map(len, starts.values()))) as bar:
-        batches = parallel(delayed(_extract)(extractor, b) for b in _batches(survey, starts))
+        tasks = _batches(_blocks(survey, extractor, starts))
+        batches = parallel(delayed(_extract)(extractor, batch) for batch in tasks)
         for position, parts in groupby(chain.from_iterable(batches), itemgetter(0)):
             blocks = []
             for _, block in parts:
@@ -82,9 +101,8 @@ def _extract_all(
             yield position, np.concatenate(blocks)
 
 
-def _batches(survey: Survey, starts: dict[int, np.ndarray]) -> Iterator[list[Block]]:
+def _batches(blocks: Iterable[Block]) -> Iterator[list[Block]]:
     """Short recordings of one kind share a task; alone, each would be mostly overhead."""
-    blocks = _blocks(survey, starts)
     for _, alike in groupby(blocks, lambda block: (block.windows.shape[1], block.conditions)):
         batch, size = [], 0
         for block in alike:
@@ -97,16 +115,16 @@ def _batches(survey: Survey, starts: dict[int, np.ndarray]) -> Iterator[list[Blo
             yield batch
 
 
-def _blocks(survey: Survey, starts: dict[int, np.ndarray]) -> Iterator[Block]:
+def _blocks(survey: Survey, extractor: Extractor, starts: dict[int, np.ndarray]) -> Iterator[Block]:
     recordings = iter(survey.recordings())
     for position in range(max(starts) + 1):
         recording = next(recordings)
         if position in starts:
-            conditions = _conditions(survey.windows, position)
             length = int(survey.windows.lengths[position])
-            blocks = cut_windows(
-                recording, starts[position], length=length, rate_hz=conditions.rate_hz
-            )
+            rate_hz = float(survey.windows.rates_hz[position])
+            recording = as_extractor_needs(recording, extractor, length, rate_hz)
+            conditions = recording.conditions(rate_hz)
+            blocks = cut_windows(recording, starts[position], length=length, rate_hz=rate_hz)
             yield from (Block(position, block, conditions) for block in blocks)
         del recording  # a long one must be gone before the next is read
 
@@ -121,6 +139,12 @@ def _extract(extractor: Extractor, batch: list[Block]) -> list[tuple[int, np.nda
 
 def _conditions(windows: Windows, position: int) -> Conditions:
     return windows.recordings[position].conditions(float(windows.rates_hz[position]))
+
+
+def _speed_readings(info: RecordingInfo) -> tuple[object, ...]:
+    """What decides the measured speed, besides the samples and the conditions."""
+    profile = info.speed_profile
+    return info.rpm_source, profile and (profile.seconds.tobytes(), profile.rpm.tobytes())
 
 
 def _require_one_width(extractor: Extractor, blocks: Iterable[np.ndarray]) -> None:

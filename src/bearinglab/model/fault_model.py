@@ -28,6 +28,8 @@ class FaultModel:
     seen: TrainingRange
     healthy: list[str] = field(default_factory=list)
     """The classes that mean no fault. Such a verdict is checked for a missed fault."""
+    measures_speed: bool = False
+    """Whether a recording gets its measured speed first. Those of format 1 take it as stated."""
 
     @classmethod
     def trained_on(
@@ -46,7 +48,7 @@ class FaultModel:
         seen = TrainingRange.of(windows, features, classifier)
         names = list(windows.classes if classes is None else classes)
         sound = healthy_classes(names, healthy)
-        return cls(extractor, classifier, names, length, rate_hz, seen, sound)
+        return cls(extractor, classifier, names, length, rate_hz, seen, sound, extractor.uses_speed)
 
     def predict_proba(
         self,
@@ -55,14 +57,21 @@ class FaultModel:
         shaft_rpm: float | None = None,
         orders: FaultOrders | None = None,
     ) -> np.ndarray:
-        """Raw windows (n, window_samples) at `rate_hz` to probabilities (n, n_classes)."""
+        """Raw windows (n, window_samples) at `rate_hz` to probabilities (n, n_classes).
+
+        The speed is taken as given and nothing is withheld; `diagnose` does both.
+        """
+        self.require_shape(windows)
+        features = self.features(windows, Conditions(self.rate_hz, shaft_rpm, orders))
+        return class_probabilities(self.classifier, features, len(self.classes))
+
+    def require_shape(self, windows: ArrayLike) -> None:
+        """Raise `BearingLabError` unless these are rows of `window_samples`."""
         if np.shape(windows)[1:] != (self.window_samples,):
             raise BearingLabError(
                 f"The windows have shape {np.shape(windows)}. Give this model rows of "
                 f"{self.window_samples} samples at {self.rate_hz:g} Hz."
             )
-        features = self.features(windows, Conditions(self.rate_hz, shaft_rpm, orders))
-        return class_probabilities(self.classifier, features, len(self.classes))
 
     def features(self, windows: ArrayLike, conditions: Conditions) -> np.ndarray:
         """The extractor's rows, if they are finite and as wide as in training."""

@@ -29,6 +29,7 @@ def save_model(model: FaultModel, folder: Path) -> None:
         "format_version": FORMAT_VERSION,
         "classes": model.classes,
         "healthy": model.healthy,
+        "measures_speed": model.measures_speed,
         "window_samples": model.window_samples,
         "rate_hz": model.rate_hz,
         "seen": asdict(model.seen),
@@ -90,4 +91,7 @@ def _assembled(parts: dict[str, Any], description: dict[str, Any]) -> FaultModel
     if not set(seen.codes) <= set(classifier.classes_) <= set(range(len(classes))):
         raise ValueError(f"its classes are not those of {DESCRIPTION}")
     length, rate_hz = description["window_samples"], description["rate_hz"]
-    return FaultModel(extractor, classifier, classes, length, rate_hz, seen, description["healthy"])
+    healthy, measures_speed = description["healthy"], description.get("measures_speed", False)
+    return FaultModel(
+        extractor, classifier, classes, length, rate_hz, seen, healthy, measures_speed
+    )

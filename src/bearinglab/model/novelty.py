@@ -27,6 +27,8 @@ class TrainingRange:
     """The band levels of the training recordings."""
     codes: list[int]
     """The class that the model gives each of those."""
+    speeds_rpm: list[float] | None = None
+    """The shaft speeds that were stated in training. None in format 1, which kept none."""
 
     @classmethod
     def of(cls, windows: Windows, features: Table, classifier: Any) -> "TrainingRange":
@@ -36,7 +38,10 @@ class TrainingRange:
         levels = [list(windows.recordings[i].levels_db) for i in windows.recording[firsts]]
         n_classes = int(max(classifier.classes_)) + 1
         codes = class_probabilities(classifier, features[firsts], n_classes).argmax(axis=1)
-        return cls(rows.min(axis=0).tolist(), rows.max(axis=0).tolist(), levels, codes.tolist())
+        stated = (windows.recordings[i].shaft_rpm for i in np.unique(windows.recording))
+        speeds = sorted({float(f"{rpm:.3g}") for rpm in stated if rpm})
+        low, high = rows.min(axis=0).tolist(), rows.max(axis=0).tolist()
+        return cls(low, high, levels, codes.tolist(), speeds)
 
     def distances_db(self, levels_db: Sequence[float]) -> np.ndarray:
         """How far a spectrum's shape is from each in training: the RMS over bands."""

@@ -86,6 +86,11 @@ def create_app(
     def guess(digest: str) -> Response:
         return _json(state.guess(session, at(digest)))
 
+    @app.get("/api/recordings/{digest}/finding")
+    def finding(digest: str) -> Response:
+        found = signals.finding(at(digest))
+        return _json({"status": found.status, "reason": encodable(found.reason)})
+
     @app.post("/api/recordings/{digest}/answer")
     def answer(
         digest: str,

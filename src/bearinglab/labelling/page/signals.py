@@ -7,6 +7,9 @@ from typing import Any
 import numpy as np
 from scipy.io import wavfile
 
+from bearinglab.diagnosis.findings import examine
+from bearinglab.domain.errors import BearingLabError
+from bearinglab.domain.finding import NOT_JUDGED, Finding
 from bearinglab.domain.recording import Recording
 from bearinglab.dsp.resample import resample
 from bearinglab.labelling.collection import Collection
@@ -20,16 +23,30 @@ class Signals:
     def __init__(self, collection: Collection) -> None:
         # Zooming must not read the file again, and a recording can be large.
         self._read = lru_cache(maxsize=2)(collection.read)
+        self.finding = lru_cache(maxsize=64)(self._finding)
+
+    def _finding(self, position: int) -> Finding:
+        recording = self._read(position)
+        try:
+            return examine(recording)
+        except BearingLabError as error:
+            return Finding(NOT_JUDGED, str(error))
 
     def views(self, position: int) -> dict[str, Any]:
         recording = self._read(position)
-        views = signal_views(recording)
+        finding = self.finding(position)
+        views = signal_views(recording, finding)
         spectra = {"spectrum": views.spectrum, "envelope": views.envelope}
         return {
             "rate_hz": recording.rate_hz,
             "samples": len(recording.samples),
             "waveform": _trace(views.waveform),
             "marks_hz": views.marks_hz,
+            # Which part the lines are taken for is an opinion, and waits to be asked for.
+            "found_hz": [hz for _, lines_hz in views.found_hz for hz in lines_hz],
+            "band_hz": views.band_hz,
+            "rpm": views.rpm,
+            "rpm_source": finding.rpm_source or recording.rpm_source,
         } | {name: [each.hz.tolist(), each.amplitude.tolist()] for name, each in spectra.items()}
 
     def waveform(self, position: int, start: int, stop: int) -> list[list[float]]:

@@ -21,7 +21,7 @@ const say = (text) => ($("#message").textContent = text);
 async function show(recording) {
   if (recording?.id !== shown?.id) {
     sawGuess = false;
-    $("#guess").hidden = true;
+    $("#guess").hidden = $("#finding").hidden = true;
   }
   shown = recording;
   $("#recording").hidden = !shown;
@@ -41,7 +41,7 @@ async function show(recording) {
   $("#facts").textContent = [
     views && `${rounded(views.samples / views.rate_hz, 3)} s`,
     `${rounded(shown.rate_hz / 1000, 5)} kHz`,
-    shown.shaft_rpm && `${rounded(shown.shaft_rpm)} rpm`,
+    views?.rpm && `${rounded(views.rpm)} rpm (${views.rpm_source})`,
     shown.load && `load ${shown.load}`,
   ].filter(Boolean).join(" · ");
 }
@@ -119,12 +119,13 @@ $("#undo").onclick = action(async () => {
 });
 
 $("#reveal").onclick = action(async () => {
-  if (!$("#guess").hidden) return void ($("#guess").hidden = true);
-  const ranked = await api(`recordings/${shown.id}/guess`);
+  if (!$("#guess").hidden) return void ($("#guess").hidden = $("#finding").hidden = true);
+  const [ranked, finding] = await Promise.all(["guess", "finding"].map((each) => api(`recordings/${shown.id}/${each}`)));
   const chips = ranked.slice(0, 4).map((each) => element("span", { className: "chip" }, `${each.name} ${percent(each.probability)}`));
   $("#guess").replaceChildren(...(chips.length ? chips : ["No guess until two classes have a label."]));
-  $("#guess").hidden = false;
-  sawGuess ||= chips.length > 0;
+  $("#finding").replaceChildren(element("strong", {}, `From the lines alone, ${finding.status.replace("_", " ")}: `), finding.reason);
+  $("#guess").hidden = $("#finding").hidden = false;
+  sawGuess = true;
 });
 
 $("#export").onclick = action(async () => {

@@ -33,6 +33,8 @@ export async function showSignal(wanted) {
     return key;
   });
   const hint = element("span", { className: "quiet" }, "Give --rpm and --bearing to mark the fault harmonics");
+  const notes = [views.found_hz.length && "▾ lines found", views.band_hz && `band ${views.band_hz.join("–")} Hz`];
+  keys.push(element("span", { className: "quiet" }, notes.filter(Boolean).join(" · ")));
   $("#marks").replaceChildren(...keys, ...(views.marks_hz.inner ? [] : [hint]));
   $("#plots").classList.remove("stale");
   return views;
@@ -77,6 +79,11 @@ function drawMarks(plot) {
       numbered.push(near === undefined ? x : near + (x < near ? -8 : 8) * scale);
       ctx.fillText(index + 1, numbered.at(-1), bbox.top - 2 * scale);
     });
+  }
+  ctx.fillStyle = colour("quiet");
+  for (const hz of views?.found_hz ?? []) {
+    const x = plot.valToPos(hz, "x", true);
+    if (x >= bbox.left && x <= bbox.left + bbox.width) ctx.fillText("▼", x, bbox.top + 10 * scale);
   }
   ctx.restore();
 }
