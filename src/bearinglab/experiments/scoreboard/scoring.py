@@ -41,7 +41,7 @@ class Scoreboard:
 
     Examples
     --------
-    >>> score(simulated=1, disturbances=[]).scores.columns.tolist()
+    >>> score("manifest.csv").scores.columns.tolist()  # doctest: +SKIP
     ['disturbance', 'rig', 'measure', 'count', 'total', 'share']
     """
 
