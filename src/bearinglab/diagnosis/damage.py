@@ -12,11 +12,13 @@ from bearinglab.dsp.line_search.sources import MOST_SLIP, OTHER
 
 # Sound bearings show their lines too, given a long enough recording, so depth decides and not
 # significance. docs/results.md says on which rigs the depths were chosen.
-DAMAGE_DEPTH = 0.18
+DAMAGE_DEPTH, STRONG_DEPTH = 0.18, 0.28
 FEWEST_HARMONICS = 3  # one or two lines can come from anything
 # Each defect's impacts raise the mean envelope, and so make another's lines shallower.
 SECOND_DEPTH, SECOND_SHARE = 0.1, 0.3
+SYNCHRONOUS_REACH = 0.001
 SHARP_DECAY = 0.55  # impacts keep this share of their depth to the fourth harmonic; a swell fades
+IRREGULAR_IMPACTS = 1.75  # times as tall as the peaks of noise
 BALL_SKID = np.array([0.96, 0.975, 0.99, 1.005])  # a ball that skids spins slower
 LONE_LINE_SHARE, STRAY_LINE_SHARE = 1 / 3, 1 / 10  # of their depth counts in the ranking
 
@@ -36,14 +38,22 @@ def damaged_parts(evidence: Evidence) -> dict[str, Family]:
         # A damaged ball, too, swells the vibration once per turn of the cage.
         or (family.source == "cage" and _is_sharp(family))
     ]
-    sure = [family for family in parts if is_deep(family) and evidence.lead_of(family) > CLEAR_LEAD]
+    # That swell takes depth from a ball's own lines, and bears them out.
+    has_swell = any(family.source == "cage" and is_deep(family) for family in evidence.families)
+    deep = [
+        family
+        for family in parts
+        if is_deep(family)
+        or (family.source == "ball" and has_swell and _is_second_fault(family, SECOND_DEPTH))
+    ]
+    sure = [family for family in deep if evidence.lead_of(family) > CLEAR_LEAD]
     if not sure:
         return {}
     least_depth = max(SECOND_DEPTH, SECOND_SHARE * sure[0].depth)
     return {
         family.source: family
         for family in parts
-        if family in sure or (family.depth >= least_depth and family.harmonics > FEWEST_HARMONICS)
+        if family in sure or _is_second_fault(family, least_depth)
     }
 
 
@@ -69,8 +79,15 @@ def part_depths(evidence: Evidence) -> dict[str, float]:
             depths[family.source] = max(family.depth, lone_line)
             if family.source == "cage" and not _is_sharp(family):
                 depths["ball"] = max(depths["ball"], depths["cage"])
-    depths["ball"] = max(depths["ball"], ball_hump(evidence))
+    bursts = DAMAGE_DEPTH * has_irregular_impacts(evidence)
+    depths["ball"] = max(depths["ball"], ball_hump(evidence), bursts)
     return depths
+
+
+def has_irregular_impacts(evidence: Evidence) -> bool:
+    """True for impacts that no family of lines accounts for, as a tumbling ball's."""
+    is_impulsive = evidence.lines.spectra.impulsiveness > IRREGULAR_IMPACTS
+    return is_impulsive and all(family.depth < STRONG_DEPTH for family in evidence.families)
 
 
 def ball_hump(evidence: Evidence) -> float:
@@ -80,6 +97,14 @@ def ball_hump(evidence: Evidence) -> float:
     expected = evidence.shaft_hz * evidence.orders.impacts("ball") * evidence.lines.bins_per_hz
     depth = evidence.lines.hump_depth
     return float(max(np.sqrt(depth(place) * depth(2 * place)) for place in expected * BALL_SKID))
+
+
+def _is_second_fault(family: Family, least_depth: float) -> bool:
+    order = family.order or 0.5
+    is_synchronous = abs(order - round(order)) < SYNCHRONOUS_REACH * order
+    return (
+        family.depth >= least_depth and family.harmonics > FEWEST_HARMONICS and not is_synchronous
+    )
 
 
 def _deepest_line_near(part: str, evidence: Evidence) -> float:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from html import escape
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from bearinglab.datasets.files_folder import Listing
 from bearinglab.domain.diagnosis import Diagnosis
@@ -50,7 +50,7 @@ class Diagnoses(list[Diagnosis]):
 
 def _row(result: Diagnosis) -> dict[str, object]:
     """Lists become text, and numbers get a column each."""
-    row = vars(result) | {
+    row: dict[str, Any] = vars(result) | {
         "file": encodable(result.file),
         "error": result.error and encodable(result.error),
         "ranking": " > ".join(result.ranking),

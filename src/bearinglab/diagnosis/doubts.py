@@ -2,7 +2,13 @@
 
 from collections.abc import Iterator
 
-from bearinglab.diagnosis.damage import FEWEST_HARMONICS, ball_hump, is_deep
+from bearinglab.diagnosis.damage import (
+    FEWEST_HARMONICS,
+    STRONG_DEPTH,
+    ball_hump,
+    has_irregular_impacts,
+    is_deep,
+)
 from bearinglab.diagnosis.hints import is_geared
 from bearinglab.domain.bearing import FAULTS
 from bearinglab.domain.finding import PART_NAMES, Family
@@ -10,7 +16,7 @@ from bearinglab.dsp.line_search.evidence import Evidence, is_same_speed
 from bearinglab.dsp.line_search.families import share_out
 from bearinglab.dsp.line_search.sources import DRIVE, MAINS, OTHER, SUBHARMONIC, SYNCHRONOUS
 
-FAINT_DEPTH, FAINT_HUMP, STRONG_DEPTH = 0.13, 0.065, 0.28
+FAINT_DEPTH, FAINT_HUMP = 0.13, 0.065
 SLOW_ORDER = 1.5  # slower than any race or ball is struck
 MESH_ORDER = 10  # faster than this, strikes that keep time with the shaft are a gear's
 INNOCENTS = {SYNCHRONOUS: "vanes or teeth", MAINS: "the mains", DRIVE: "a variable drive"}
@@ -30,16 +36,25 @@ def doubts_about(evidence: Evidence) -> Iterator[str]:
         if depth >= STRONG_DEPTH and not _is_slow(hz, evidence):
             yield f"A strong line ({hz:.1f} Hz, {depth:.0%} deep) fits nothing."
             break
-    if lines.has_impacts:
-        yield f"Impacts stand {lines.spectra.impulsiveness:.1f} times as tall as noise would."
+    impacts = f"Impacts stand {lines.spectra.impulsiveness:.1f} times as tall as noise would"
+    if has_irregular_impacts(evidence):
+        yield f"{impacts}, at no steady rate: a tumbling ball, dirt or cavitation."
+    elif lines.has_impacts:
+        yield f"{impacts}."
 
 
 def _speed_misfit(evidence: Evidence) -> str | None:
     best, lines = evidence.explanations[0], evidence.lines
     if best is evidence.chosen or not evidence.stated_hz:
         return None
-    families = share_out(lines, best, evidence.orders).families
-    if not any(family.source in FAULTS and is_deep(family) for family in families):
+    # At a fraction of the true speed, the shaft's own lines can pass for a part's.
+    own_hz = evidence.shaft_hz if evidence.chosen.shaft.has_tone else None
+    if not any(
+        family.source in FAULTS
+        and is_deep(family)
+        and not (own_hz and is_same_speed(family.frequency_hz, own_hz))
+        for family in share_out(lines, best, evidence.orders).families
+    ):
         return None
     return (
         f"The lines fit a damaged bearing at {60 * best.shaft.bin / lines.bins_per_hz:.0f} rpm, "
@@ -52,7 +67,7 @@ def _doubt(family: Family, evidence: Evidence) -> str | None:
     if is_slow and any(map(is_geared, evidence.families)):
         return None  # a gearbox is full of slow shafts
     if family.source in PART_NAMES:
-        return _doubt_about_part(family)
+        return _doubt_about_part(family, evidence)
     if not is_deep(family):
         return None
     if family.source in INNOCENTS and (part := _part_hidden_by(family, evidence)):
@@ -71,12 +86,14 @@ def _doubt(family: Family, evidence: Evidence) -> str | None:
     return None
 
 
-def _doubt_about_part(family: Family) -> str | None:
+def _doubt_about_part(family: Family, evidence: Evidence) -> str | None:
     part = PART_NAMES[family.source]
     if family.depth < FAINT_DEPTH:
         return None
     if family.source == "cage":
         return f"The vibration swells with the cage ({family.brief}): it or a ball may be worn."
+    if is_deep(family) and not evidence.stated_hz:
+        return f"Strong lines ({family.brief}) {_what_to_check(evidence)}."
     if is_deep(family):
         return f"Strong lines ({family.brief}) fit the {part}, but other causes about as well."
     return f"Faint lines of the {part} ({family.brief})."

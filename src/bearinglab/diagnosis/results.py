@@ -55,13 +55,12 @@ def _section(result: Diagnosis, entry: Entry) -> dict[str, Any]:
     from bearinglab.reports.signal_figure import signal_figure
     from bearinglab.reports.views import signal_views
 
-    channels = checked(entry.read()).each_channel()
-    recording = channels[result.families[0].channel if result.families else 0]
+    recording = checked(entry.read())
     result = replace(result, file=entry.name)
-    views = signal_views(recording)
+    views = signal_views(recording, result)
     facts = [f"{len(recording.samples) / recording.rate_hz:.3g} s at {recording.rate_hz:g} Hz"]
-    if recording.shaft_rpm:
-        facts.append(f"{recording.shaft_rpm:g} rpm as stated")
+    if result.rpm:
+        facts.append(f"{result.rpm:.0f} rpm ({result.rpm_source})")
     if recording.orders:
         facts += [f"{name.upper()} {order:.4g}" for name, order in asdict(recording.orders).items()]
     return {"result": result, "facts": ", ".join(facts), "figure": signal_figure(views)}
@@ -104,7 +103,7 @@ def _cells(results: Sequence[Diagnosis]) -> tuple[list[str], list[list[str]]]:
             [
                 name,
                 each.status.replace("_", " "),
-                "+".join(each.faults) or each.verdict or "ERROR",
+                ("" if by_model else "+".join(each.faults)) or each.verdict or "ERROR",
                 f"{each.rpm:.0f}" if each.rpm else "",
                 *("" if share is None else f"{share:.0%}" for share in shares),
                 " ".join([each.error or each.reason, *doubts]),

@@ -111,7 +111,7 @@ def _levelled(spectra: np.ndarray) -> np.ndarray:
 def _steps(n_bins: int) -> np.ndarray:
     edges = [0]
     while edges[-1] < n_bins:
-        edges.append(edges[-1] + max(NARROWEST_STEP, int(edges[-1] * 0.69 / STEPS_PER_OCTAVE)))
+        edges.append(edges[-1] + max(NARROWEST_STEP, int(edges[-1] * np.log(2) / STEPS_PER_OCTAVE)))
     return np.array([*edges[:-2], n_bins] if len(edges) > 2 else [0, n_bins])
 
 

@@ -4,12 +4,14 @@ Slip and a wandering speed widen a line in proportion to its frequency, so bins 
 cells whose width grows in the same way. Frequencies are in bins.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numba
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy.special import gammaincinv
 
 from bearinglab.dsp.demodulation import PowerSpectrum
@@ -19,6 +21,10 @@ BINS_PER_DRAW = 1.9  # under a Hann window, neighbouring bins share their noise
 SINE_POWER = 0.375  # see PowerSpectrum
 LEAST_SIGNIFICANCE = 3.3  # standard deviations; lets some noise through, to be weighed later
 LOWEST_BIN = 3.5
+NARROWEST_REACH, WIDEST_REACH = 20, 60  # cells on either side, for the floor
+PLACING_SHARE = 0.6  # spectra this clear, next to the clearest, help to place a line
+RAGGEDNESS = 0.4
+NARROWEST_LINE, ERROR_FACTOR = 0.5, 1.2  # a line's standard error is its width over its height
 
 
 @dataclass(frozen=True)
@@ -47,8 +53,14 @@ class Cells:
         edges, draws, median_share = _grid(max(len(each.power) for each in spectra))
         level = np.zeros((len(spectra), len(draws)))
         floor = np.ones_like(level)
-        for row, each in enumerate(spectra):
-            _pool(each.power, edges, median_share, level[row], floor[row])
+        for length in {len(each.power) for each in spectra}:
+            rows = [row for row, each in enumerate(spectra) if len(each.power) == length]
+            inside = edges[edges < length]
+            sums = np.add.reduceat([spectra[row].power for row in rows], inside, axis=1)[:, :-1]
+            pooled = (sums[:, 1:] + sums[:, :-1]) / (inside[2:] - inside[:-2])
+            count = pooled.shape[1]
+            level[rows, :count] = pooled
+            floor[rows, :count] = _running_median(pooled / median_share[:count])
         return cls(edges, level, floor, draws)
 
 
@@ -68,7 +80,12 @@ def find_peaks(spectra: Sequence[PowerSpectrum], cells: Cells) -> Peaks:
     significance = 3 * np.sqrt(cells.draws) * (cube_root - 1 + 1 / (9 * cells.draws))
     joined = np.concatenate([each.power for each in spectra])
     starts = np.cumsum([0, *(len(each.power) for each in spectra)])
-    columns = _measure(joined, starts, cells.edges, cells.floor, significance)
+    clearest = significance.max(axis=0)
+    before_2, before, here, after, after_2 = sliding_window_view(clearest, 5)[1:].T
+    is_top = (here > np.maximum(before, LEAST_SIGNIFICANCE)) & (here >= before_2)
+    tops = 3 + np.flatnonzero(is_top & (here >= np.maximum(after, after_2)))
+    columns = _measure(joined, starts, cells.edges, cells.floor, significance, tops, clearest)
+    columns = columns[:, np.argsort(columns[0])]
     *measures, spectrum = columns[:, columns[0] >= LOWEST_BIN]
     return Peaks(*measures, spectrum=spectrum.astype(int))  # type: ignore[misc]
 
@@ -82,34 +99,29 @@ def _grid(n_bins: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return edges, draws, gammaincinv(draws, 0.5) / draws
 
 
-@numba.njit(cache=True, nogil=True)
-def _pool(
-    power: np.ndarray,
-    edges: np.ndarray,
-    median_share: np.ndarray,
-    level: np.ndarray,
-    floor: np.ndarray,
-) -> None:
-    """Fill `level`, and `floor` with a running median of it that is scaled to noise's mean."""
-    count = np.searchsorted(edges, len(power), side="right") - 2
-    for cell in range(count):
-        total = 0.0
-        for position in range(edges[cell], edges[cell + 2]):
-            total += power[position]
-        level[cell] = total / (edges[cell + 2] - edges[cell])
-    scaled = level[:count] / median_share[:count]
-    # The floor bends most at low frequencies, so the medians are closer together there.
-    cell, before, last_value = 4, 0, 0.0
-    while before < count:
-        reach = min(60, max(20, int(0.3 * cell)))
-        first = max(2, min(cell - reach, count - 2 * reach))
-        value = np.median(scaled[first : first + 2 * reach]) + 1e-30
-        running = last_value if before else value
-        factor = (value / running) ** (1 / (cell - before))
-        for between in range(before, min(cell, count)):
-            floor[between] = running
-            running *= factor
-        before, last_value, cell = cell, value, cell + min(60, max(12, cell // 4))
+def _running_median(levels: np.ndarray) -> np.ndarray:
+    """Along the last axis: exact at a few cells, and interpolated between them."""
+    count = levels.shape[1]
+    centres, windows = _floor_windows(count)
+    ordered = np.sort(np.append(levels, np.full((len(levels), 1), np.inf), axis=1)[:, windows])
+    middles = (windows < count).sum(axis=1) // 2
+    medians = np.log(ordered[:, np.arange(len(centres)), middles] + 1e-30)
+    return np.exp([np.interp(np.arange(count), centres, row) for row in medians])
+
+
+@lru_cache(64)
+def _floor_windows(count: int) -> tuple[list[int], np.ndarray]:
+    """Centres, and the cells around each, padded with `count`.
+
+    The floor bends most at low frequencies, so the windows are narrower and closer there.
+    """
+    centres = [4]
+    while centres[-1] < count:
+        centres.append(centres[-1] + min(WIDEST_REACH, max(12, centres[-1] // 4)))
+    reach = np.clip(0.3 * np.array(centres), NARROWEST_REACH, WIDEST_REACH).astype(int)[:, None]
+    first = np.maximum(2, np.minimum(np.array(centres)[:, None] - reach, count - 2 * reach))
+    offsets = np.arange(2 * WIDEST_REACH)
+    return centres, np.where(offsets < 2 * reach, np.minimum(first + offsets, count), count)
 
 
 @numba.njit(cache=True, nogil=True)
@@ -119,41 +131,44 @@ def _measure(
     edges: np.ndarray,
     floor: np.ndarray,
     significance: np.ndarray,
+    cells: np.ndarray,
+    clearest: np.ndarray,
 ) -> np.ndarray:
-    """The fields of `Peaks`, one per row. Spectrum `s` is `power[starts[s] : starts[s + 1]]`."""
-    n_spectra, n_cells = significance.shape
-    best = significance[0].copy()
-    for spectrum in range(1, n_spectra):
-        best = np.maximum(best, significance[spectrum])
-    found, count = np.empty((6, n_cells)), 0
-    for cell in range(3, n_cells - 2):
-        if best[cell] < LEAST_SIGNIFICANCE or best[cell] < best[cell - 2 : cell + 3].max():
-            continue
-        if best[cell] == best[cell - 1]:
-            continue
+    """The fields of `Peaks` in rows, for the peaks at `cells`.
+
+    Spectrum `s` is `power[starts[s] : starts[s + 1]]`.
+    """
+    found = np.zeros((6, len(cells)))
+    for peak, cell in enumerate(cells):
         first, stop = edges[cell - 1], edges[cell + 3]
         shape = np.zeros(stop - first)
         surplus, height, amplitude, largest = 1.0, 1.0, 0.0, 0
-        for spectrum in range(n_spectra):
+        for spectrum in range(len(floor)):
             if significance[spectrum, cell] < LEAST_SIGNIFICANCE:
                 continue
-            noise = floor[spectrum, cell]
-            end = min(starts[spectrum] + stop, starts[spectrum + 1])
-            excess = power[starts[spectrum] + first : end] - noise
-            if significance[spectrum, cell] > 0.6 * best[cell]:
-                shape[: len(excess)] += excess / noise
-            surplus = max(surplus, excess.sum() / noise)
-            height = max(height, 1 + excess.max() / noise)
+            noise, excess = floor[spectrum, cell], 0.0
+            for place in range(first, min(stop, starts[spectrum + 1] - starts[spectrum])):
+                ratio = power[starts[spectrum] + place] / noise
+                excess, height = excess + ratio - 1, max(height, ratio)
+                if significance[spectrum, cell] > PLACING_SHARE * clearest[cell]:
+                    shape[place - first] += ratio - 1
+            surplus = max(surplus, excess)
             # The largest of many estimates is too large, by about the noise of one.
-            size = (np.sqrt(max(excess.sum(), 0.0)) - np.sqrt(noise)) / np.sqrt(SINE_POWER)
+            size = (math.sqrt(max(excess, 0.0)) - 1) * math.sqrt(noise / SINE_POWER)
             if size > amplitude:
                 amplitude, largest = size, spectrum
         # A centroid follows a line's mean frequency, which keeps harmonics in exact ratio.
-        weights, bins = np.maximum(shape, 0) ** 2 + 1e-12, np.arange(first, stop)
-        centre = (weights * bins).sum() / weights.sum()
-        width = np.sqrt((weights * (bins - centre) ** 2).sum() / weights.sum())
-        error = 1.2 * max(width, 0.5) / np.sqrt(surplus)
-        found[0, count], found[1, count], found[2, count] = centre, error, best[cell]
-        found[3, count], found[4, count], found[5, count] = height, amplitude, largest
-        count += 1
-    return found[:, np.argsort(found[0, :count])]
+        total = moment = second_moment = 1e-12
+        for place in range(stop - first):
+            weight = max(shape[place], 0.0) ** 2
+            total += weight
+            moment += weight * place
+            second_moment += weight * place**2
+        centre = moment / total
+        width = math.sqrt(max(second_moment / total - centre**2, NARROWEST_LINE**2))
+        # A line that jitter has widened is ragged, and its centre unsure, however tall it is.
+        variance = (ERROR_FACTOR * width) ** 2 / surplus + RAGGEDNESS * max(width - 1, 0.0)
+        found[0, peak], found[1, peak] = first + centre, math.sqrt(variance)
+        found[2, peak], found[3, peak] = clearest[cell], height
+        found[4, peak], found[5, peak] = amplitude, largest
+    return found

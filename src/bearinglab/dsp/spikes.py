@@ -34,7 +34,7 @@ def find_spikes(samples: np.ndarray) -> np.ndarray:
     wild = np.flatnonzero((samples > middle + limit) | (samples < middle - limit))
     if len(wild) > MOST_SPIKES * WIDEST_SPIKE:
         return np.empty(0, dtype=int)
-    around = np.abs(samples[np.clip(wild[:, None] + NEIGHBOURS, 0, len(samples) - 1)] - middle)
+    around = np.abs(samples.take(wild[:, None] + NEIGHBOURS, mode="wrap") - middle)
     ordinary = np.maximum(limit / SPIKE_HEIGHT, np.abs(samples[wild] - middle) / 4)
     return wild[(around > ordinary[:, None]).sum(axis=1) <= WIDEST_SPIKE]
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from bearinglab.domain.bearing import FAULTS, FaultOrders
-from bearinglab.domain.finding import Family
+from bearinglab.domain.finding import PART_NAMES, Family
 from bearinglab.domain.speed import MEASURED, STATED
 from bearinglab.dsp.line_search.families import share_out
 from bearinglab.dsp.line_search.listing import Lines, list_lines
-from bearinglab.dsp.line_search.search import SAME_COMB, SPEED_TOLERANCE, Explanation, explain
-from bearinglab.dsp.line_search.sources import PART_CHANCE
+from bearinglab.dsp.line_search.search import SAME_COMB, Explanation, explain
+from bearinglab.dsp.line_search.shafts import SPEED_TOLERANCE
 
 # How much likelier than its best rival an explanation must be, as a logarithm.
 CLEAR_LEAD, SURE_LEAD = np.log(8), np.log(100)
@@ -42,7 +42,7 @@ class Evidence:
         def is_rival(other: Explanation) -> bool:
             # In a gearbox another shaft may explain more lines, yet say nothing about these.
             return _agrees(other, self.stated_hz, self.lines) or any(
-                source.kind in PART_CHANCE and abs(source.fundamental / fundamental - 1) < SAME_COMB
+                source.kind in PART_NAMES and abs(source.strike_bin / fundamental - 1) < SAME_COMB
                 for source in other.sources
             )
 

@@ -5,14 +5,17 @@ from typing import NamedTuple
 import numpy as np
 
 from bearinglab.domain.bearing import FaultOrders
-from bearinglab.domain.finding import Family
+from bearinglab.domain.finding import PART_NAMES, Family
+from bearinglab.dsp.line_search.combs import FURTHEST_MISS
 from bearinglab.dsp.line_search.listing import Lines
 from bearinglab.dsp.line_search.search import LEAST_CREDIT, Explanation, completed
-from bearinglab.dsp.line_search.sources import PART_CHANCE, Source
+from bearinglab.dsp.line_search.sources import Source
 
 # A line counts for the bearing only if it fits there 20 times better than anything innocent.
 BEARING_HANDICAP = 3.0
 UNEVENNESS = 1.3
+HIT_ERRORS = FURTHEST_MISS + 1
+CENTRED_SHARE = 0.95
 HARMONICS_KEPT = 8
 CLEAR_SIGNIFICANCE = 6
 
@@ -46,7 +49,7 @@ def _innocent_claims(sources: list[Source], hits: np.ndarray, lines: Lines) -> n
 
     A comb accounts for no line that is much deeper than those which it alone explains.
     """
-    is_innocent = np.array([s.kind not in PART_CHANCE and not s.modulation for s in sources])
+    is_innocent = np.array([s.kind not in PART_NAMES and not s.modulation for s in sources])
     alone = hits & ~hits[~is_innocent].any(axis=0) & ~lines.is_direct
     deepest = (alone * lines.amplitude).max(axis=1, initial=0)[:, None]
     return np.asarray(is_innocent[:, None] & hits & (lines.amplitude < UNEVENNESS * deepest))
@@ -54,8 +57,8 @@ def _innocent_claims(sources: list[Source], hits: np.ndarray, lines: Lines) -> n
 
 def _measured(source: Source, lines: Lines, own: np.ndarray, shaft_bin: float) -> Family:
     bins, depths = lines.bin[own], lines.amplitude[own]
-    harmonic = np.rint(bins / source.fundamental).astype(int)
-    is_harmonic = np.abs(bins - harmonic * source.fundamental) < 7 * lines.error[own]
+    harmonic = np.rint(bins / source.strike_bin).astype(int)
+    is_harmonic = np.abs(bins - harmonic * source.strike_bin) < HIT_ERRORS * lines.error[own]
     by_harmonic = np.zeros(max(HARMONICS_KEPT, harmonic.max()) + 1)
     np.maximum.at(by_harmonic, harmonic[is_harmonic], depths[is_harmonic])
     first, second, third = by_harmonic[1:4]
@@ -64,8 +67,8 @@ def _measured(source: Source, lines: Lines, own: np.ndarray, shaft_bin: float) -
     nyquist_hz = lines.spectra.n_samples / lines.bins_per_hz / 2
     return Family(
         source=source.kind,
-        frequency_hz=round(float(source.fundamental / lines.bins_per_hz), 4),
-        order=None if np.isnan(shaft_bin) else round(float(source.fundamental / shaft_bin), 4),
+        frequency_hz=round(float(source.strike_bin / lines.bins_per_hz), 4),
+        order=None if np.isnan(shaft_bin) else round(float(source.strike_bin / shaft_bin), 4),
         harmonics=int(np.count_nonzero(by_harmonic)),
         sidebands=int(np.count_nonzero(~is_harmonic)),
         sideband_hz=round(float(source.sidebands[0] / lines.bins_per_hz), 4) or None,
@@ -85,6 +88,6 @@ def is_centred(family: Family, lines: Lines) -> bool:
     steps = np.arange(-2, 3)
     carriers = (family.frequency_hz + steps * family.sideband_hz) * lines.bins_per_hz
     teeth = carriers[:, None, None] * np.arange(1, 4)[:, None]
-    is_hit = (np.abs(lines.bin - teeth) < 7 * lines.error) & ~lines.is_direct
+    is_hit = (np.abs(lines.bin - teeth) < HIT_ERRORS * lines.error) & ~lines.is_direct
     totals = (is_hit * lines.amplitude).max(axis=2).sum(axis=1)
-    return bool(totals[steps == 0][0] > 0.95 * totals.max())
+    return bool(totals[steps == 0][0] > CENTRED_SHARE * totals.max())

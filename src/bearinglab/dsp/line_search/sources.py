@@ -1,7 +1,6 @@
 """What can cause lines in a machine, and how likely each is before the lines are seen."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +20,14 @@ EITHER = Absence(in_envelope=0.25, in_signal=0.3)
 
 # The chances below are rough on purpose: one line outweighs a factor of a hundred.
 E_FOLDS = 5  # the range over which an unknown frequency may lie
-PART_CHANCE = {"inner": 0.15, "outer": 0.15, "ball": 0.05, "cage": 0.05}
+# By part, and strikes per cycle of its comb: a ball's two strikes in a spin may sound unlike.
+PART_CHANCE = {
+    ("inner", 1): 0.15,
+    ("outer", 1): 0.15,
+    ("ball", 1): 0.04,
+    ("ball", 2): 0.015,
+    ("cage", 1): 0.05,
+}
 # A defect that moves through the load zone gets sidebands. So does one on the outer race, where
 # the load turns with the shaft or the balls differ.
 SIDEBAND_CHANCE: dict[str, dict[str | None, float]] = {
@@ -32,7 +38,7 @@ SIDEBAND_CHANCE: dict[str, dict[str | None, float]] = {
 }
 OTHER_IMPACTS_CHANCE, OTHER_TONES_CHANCE = 0.03, 0.3
 OTHER_BEARING_CHANCE, UNKNOWN_BEARING_CHANCE = 0.005, 0.1
-SYNCHRONOUS_CHANCE = 0.01  # vanes, teeth or poles, for each count
+SYNCHRONOUS_CHANCE = 0.003  # vanes, teeth or poles, for each count
 SUBHARMONIC_CHANCE = {2: 0.03, 3: 0.015, 4: 0.01, 5: 0.01}
 # A variable drive modulates at twice its output frequency: the motor's poles, plus its slip.
 DRIVE_CHANCE, POLES, MOTOR_SLIP = 0.02, (2, 4, 6, 8), 0.05
@@ -41,10 +47,11 @@ MAINS_CHANCE = 0.02
 MAINS_ABSENCE = {50: HUM, 60: HUM, 100: EITHER, 120: EITHER}
 MAINS_DRIFT = {-0.002: 0.01, -0.001: 0.14, 0: 0.7, 0.001: 0.14, 0.002: 0.01}
 MOST_SLIP = 0.03
-SIDEBAND_ERROR = 0.003
-USUAL_CAGE_ORDER, CAGE_ORDER_SPREAD = 0.4, 0.15
+SIDEBAND_ERROR = 0.003  # of their spacing, however well that is known
+USUAL_CAGE_ORDER, CAGE_ORDER_SPREAD, CAGE_SLIP = 0.4, 0.15, 0.01
 BEARING_ORDERS = (2, 60)
 WEAKEST_COMB = -3
+STRONG_COMBS_TRIED, OTHER_COMBS_TRIED = 4, 15
 
 
 class Shaft(NamedTuple):
@@ -67,35 +74,26 @@ class Source(NamedTuple):
     cost: float
     modulation: str | None = None  # "shaft", "twice" (per turn) or "cage"
     sidebands: tuple[float, float] = (0.0, 0.0)  # their spacing and its error
+    strikes: int = 1  # in each cycle of the fundamental
+
+    @property
+    def strike_bin(self) -> float:
+        return self.fundamental * self.strikes
 
 
-@dataclass(frozen=True)
 class Combs:
-    """Every comb that the lines suggest, fitted as each kind of source."""
+    """The combs through the lines that `among` (n_lines,) marks, fitted as each kind of source."""
 
-    lines: Lines
-    as_shaft: Fit
-    as_impacts: Fit
-    as_tones: Fit
-
-    @classmethod
-    def of(cls, lines: Lines, among: np.ndarray) -> "Combs":
-        """The combs through the lines that `among` (n_lines,) marks."""
-        found = propose_combs(lines, lines.bin[among], EITHER)
-        return cls(lines, *(fit_combs(lines, found, kind) for kind in (SHAFT, IMPACTS, TONES)))
-
-    @property
-    def fundamental(self) -> np.ndarray:
-        return self.as_impacts.fundamental
-
-    @property
-    def envelope_score(self) -> np.ndarray:
-        return np.asarray(self.as_impacts.scores[:, 0] + self.as_impacts.search_cost)
-
-    def best_in_envelope(self, count: int) -> np.ndarray:
-        score = self.envelope_score
-        best = np.argsort(-score)[:count]
-        return best[score[best] > WEAKEST_COMB]
+    def __init__(self, lines: Lines, among: np.ndarray) -> None:
+        self.lines = lines
+        self.fundamental = propose_combs(lines, lines.bin[among], EITHER)
+        self.as_shaft, self.as_impacts, self.as_tones = (
+            fit_combs(lines, self.fundamental, kind) for kind in (SHAFT, IMPACTS, TONES)
+        )
+        self.search_cost = self.as_impacts.search_cost
+        self.envelope_score = self.as_impacts.scores[:, 0] + self.search_cost
+        best = np.argsort(-self.envelope_score)
+        self.best_in_envelope = best[self.envelope_score[best] > WEAKEST_COMB]
 
 
 def sources_at_any_speed(combs: Combs) -> Iterator[Source]:
@@ -106,7 +104,7 @@ def sources_at_any_speed(combs: Combs) -> Iterator[Source]:
     ):
         prior = fit.search_cost + np.log(chance / E_FOLDS)
         score = fit.scores.sum(axis=1) + prior
-        for row in np.argsort(-score)[: min(15, np.count_nonzero(score > 0))]:
+        for row in np.argsort(-score)[: min(OTHER_COMBS_TRIED, np.count_nonzero(score > 0))]:
             yield Source(OTHER, fit.fundamental[row], fit.credit[row], fit.cost[row] + prior[row])
     drift, prior = np.array(list(MAINS_DRIFT)), np.log(list(MAINS_DRIFT.values()))
     for hz, absence in MAINS_ABSENCE.items():
@@ -123,7 +121,7 @@ def sources_at(shaft: Shaft, combs: Combs, orders: FaultOrders | None) -> Iterat
         "twice": (2 * shaft.bin, error),
         "cage": _cage(shaft, combs, orders),
     }
-    fundamentals, search_cost = combs.fundamental, combs.as_impacts.search_cost
+    fundamentals, search_cost = combs.fundamental, combs.search_cost
 
     def fitted(kind: str, at: np.ndarray, prior: np.ndarray, by: str | None) -> Iterator[Source]:
         if len(at):
@@ -132,13 +130,16 @@ def sources_at(shaft: Shaft, combs: Combs, orders: FaultOrders | None) -> Iterat
             )
             yield from _sources(kind, fit, prior, by, spacings[by])
 
-    strongest = combs.best_in_envelope(6)
-    for part, chance in PART_CHANCE.items() if orders else ():
-        slip = fundamentals / (shaft.bin * orders.impacts(part)) - 1  # type: ignore[union-attr]
+    strongest = combs.best_in_envelope[:STRONG_COMBS_TRIED]
+    for (part, strikes), chance in PART_CHANCE.items() if orders else ():
+        slip = strikes * fundamentals / (shaft.bin * orders.impacts(part)) - 1  # type: ignore[union-attr]
         rows = np.flatnonzero(np.abs(slip) < MOST_SLIP)
+        if not len(rows):
+            continue
         prior = search_cost[rows] + np.log(chance * _slip_density(slip[rows]))
         for by, share in SIDEBAND_CHANCE[part].items():
-            yield from fitted(part, fundamentals[rows], prior + np.log(share), by)
+            for source in fitted(part, fundamentals[rows], prior + np.log(share), by):
+                yield source._replace(strikes=strikes)
     if not shaft.is_seen:
         return
 
@@ -171,9 +172,10 @@ def _sources(
     modulation: str | None = None,
     sidebands: tuple[float, float] = (0.0, 0.0),
 ) -> Iterator[Source]:
-    for row in np.flatnonzero(fit.scores.sum(axis=1) + prior > 0):
-        cost = fit.cost[row] + prior[row]
-        yield Source(kind, fit.fundamental[row], fit.credit[row], cost, modulation, sidebands)
+    for row, (in_envelope, in_signal) in enumerate(fit.scores.tolist()):
+        if in_envelope + in_signal + prior[row] > 0:
+            cost = fit.cost[row] + prior[row]
+            yield Source(kind, fit.fundamental[row], fit.credit[row], cost, modulation, sidebands)
 
 
 def _cage(shaft: Shaft, combs: Combs, orders: FaultOrders | None) -> tuple[float, float]:
@@ -185,7 +187,7 @@ def _cage(shaft: Shaft, combs: Combs, orders: FaultOrders | None) -> tuple[float
         return combs.fundamental[score.argmax()], np.hypot(
             2 * combs.as_impacts.error[score.argmax()], SIDEBAND_ERROR * expected
         )
-    return expected, 0.01 * expected
+    return expected, CAGE_SLIP * expected
 
 
 def _slip_density(slip: np.ndarray) -> np.ndarray:
