@@ -63,7 +63,7 @@ def test_the_report_is_self_contained_and_names_stay_text(page):
     bearinglab("diagnose", name, *SIGNAL, "--report")
     page.goto(Path("diagnosis.html").absolute().as_uri())
     assert page.locator("h2").all_inner_texts() == [f"{name}: outer"]
-    assert "harmonics of the outer race" in page.inner_text("body")
+    assert "Outer race: " in page.inner_text("body")
     assert page.evaluate("[...document.images].map(each => each.naturalWidth > 500)") == [True]
 
 
@@ -130,8 +130,8 @@ def test_a_wrong_speed_is_pointed_out():
     savemat("pump.mat", {"acc": machine_signal("outer"), "rpm": 1800})
     (wrong,) = diagnose("pump.mat", rate_hz=12000, rpm=1540, bearing_type="6205")
     (right,) = diagnose("pump.mat", rate_hz=12000, bearing_type="6205")
-    assert "check speed" in wrong.reason and "states 1800 rpm" in wrong.flags[0]
-    assert "check speed" not in right.reason and not right.flags
+    assert "check the speed" in wrong.reason and "states 1800 rpm" in wrong.flags[0]
+    assert "check the speed" not in right.reason and not right.flags
 
 
 def test_a_fault_that_the_model_never_met_is_not_healthy(store):

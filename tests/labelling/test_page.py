@@ -119,8 +119,10 @@ def test_the_guess_waits_to_be_asked_for_and_a_slip_is_doubted(page):
         assert not any(name in page.inner_text("#recording .row >> nth=1") for name in CLASSES)
         press(page, "g")
         assert page.inner_text("#guess").startswith(truth[shown(page)])
+        assert page.inner_text("#finding").startswith("From the lines alone")
         answer_truly(page, truth)
         expect(page.locator("#guess")).to_be_hidden()
+        expect(page.locator("#finding")).to_be_hidden()
         answer_truly(page, truth)
         assert [event.saw_guess for event in session.log.events()[-2:]] == [True, False]
 

@@ -91,15 +91,17 @@ def test_a_stored_model_guards_its_healthy_class(name, healthy):
 
 def test_a_model_without_a_healthy_class_says_so():
     save_model(model_that_misses_a_fault("gut"), FOLDER)
-    assert "outer fault lines. No class of this model is known as healthy" in diagnosed().reason
+    unguarded = diagnosed()
+    assert "No class of this model is known as healthy" in unguarded.reason
+    assert (unguarded.status, unguarded.faults) == ("fault", ["outer"])
     save_model(model_that_misses_a_fault("outer"), FOLDER)
-    assert diagnosed().reason == "5 of 5 windows say outer."
+    assert "No class" not in diagnosed().reason
 
 
 def save_in_format_1(model, folder):
     save_model(model, folder)
     description = json.loads((folder / DESCRIPTION).read_text()) | {"format_version": 1}
-    del description["healthy"]
+    del description["healthy"], description["measures_speed"], description["seen"]["speeds_rpm"]
     (folder / DESCRIPTION).write_text(json.dumps(description))
     parts = {"extractor": model.extractor, "classifier": model.classifier}
     skops.io.dump(parts, folder / PIPELINE)

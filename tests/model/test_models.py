@@ -22,6 +22,7 @@ from helpers import (
 from sklearn.preprocessing import FunctionTransformer
 
 from bearinglab.datasets.simulated import Simulated
+from bearinglab.diagnosis import diagnose_signal
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.model.folder import load_model
 
@@ -52,7 +53,8 @@ def test_a_registered_model_answers_through_mlflow_serve(store):
     assert uri == "models:/pumps/1"
     assert not list(Path().rglob("*.pkl"))
 
-    windows, expected = raw_windows_and_probabilities()
+    windows = raw_windows_and_probabilities()[0][::4]
+    windows[-1] = np.sin(np.arange(4096))  # which no model may give a class
     port = free_port()
     with forked(
         "models", "serve", "-m", uri, "--env-manager=local", "-p", port, program="mlflow"
@@ -67,7 +69,14 @@ def test_a_registered_model_answers_through_mlflow_serve(store):
         }
         reply = requests.post(f"http://127.0.0.1:{port}/invocations", json=body, timeout=120)
     assert reply.ok, reply.text
-    np.testing.assert_allclose(pd.DataFrame(reply.json()["predictions"]), expected)
+    *answers_given, withheld = reply.json()["predictions"]
+    assert "NaN" not in reply.text and set(withheld.values()) == {None}
+    signal = {"rate_hz": 12000, "rpm": 1800, "bearing_type": body["params"]["orders"]}
+    for window, answer in zip(windows[:-1], answers_given, strict=True):
+        found = diagnose_signal(window, model="out", **signal)
+        is_withheld = found.verdict == "uncertain" and "threshold" not in found.reason
+        expected = dict.fromkeys(found.scores) if is_withheld else found.scores
+        assert answer == pytest.approx(expected, abs=1e-4)
 
 
 @pytest.mark.parametrize("name", ["a/b", "a:b", " ", ".."])

@@ -7,7 +7,7 @@ import numpy as np
 
 from bearinglab.diagnosis.class_meaning import is_machine_trouble, parts_named
 from bearinglab.diagnosis.damage import is_deep
-from bearinglab.diagnosis.doubts import FAINT_DEPTH, FAINT_HUMP
+from bearinglab.diagnosis.doubts import FAINT_HUMP
 from bearinglab.domain.finding import FAULT, NOT_JUDGED, SOME_PART, SUSPECT, Finding
 from bearinglab.domain.recording import Recording
 from bearinglab.dsp.band_levels import band_levels_db
@@ -122,9 +122,9 @@ def _contradiction(claim: Claim) -> str | None:
     leader = finding.ranking[0]
     if finding.depths[leader] >= max(FAINT_HUMP, CLEARLY_DEEPER * own_depth):
         return f"{says}, but the lines peak on the {leader} mark."
-    has_strays = any(is_deep(each) for each in finding.families if each.source == OTHER)
+    strays = [each.depth for each in finding.families if each.source == OTHER and is_deep(each)]
     # Features cut at the wrong orders describe nothing.
-    if claim.model.extractor.uses_speed and has_strays and own_depth < FAINT_DEPTH:
+    if claim.model.extractor.uses_speed and max(strays, default=0) > own_depth:
         return f"{says}, but the strongest lines fit no part."
     return None
 
@@ -134,11 +134,7 @@ def _lack_of_support(claim: Claim) -> str | None:
     finding = claim.finding
     if _is_familiar(claim) or (finding and finding.status == FAULT):
         return None
-    if finding and finding.status == SUSPECT and claim.nearest_db <= NO_MACHINE_DB:
-        leader = finding.ranking[0]
-        if leader in claim.parts and finding.depths[leader] >= FAINT_DEPTH:
-            return None
-    unsupported = f"and no fault lines bear out its guess, {claim.name}."
+    unsupported = f"and no clear fault lines bear out its guess, {claim.name}."
     if not _knows_speed(claim):
         return f"The model was not trained near {_rpm(claim):.0f} rpm, {unsupported}"
     if claim.nearest_db > SAME_MACHINE_DB:

@@ -57,11 +57,8 @@ def band_bins(n_spectrum_bins: int, min_width: int) -> list[slice]:
     return slices
 
 
-def envelope_spectra(spectra: np.ndarray, n_bins: int, *, hann: bool = False) -> EnvelopeSpectra:
-    """The first `n_bins` of each band's envelope spectrum, on the grid of `spectra`.
-
-    `hann` costs some sensitivity, but keeps a strong line from leaking into its neighbours.
-    """
+def envelope_spectra(spectra: np.ndarray, n_bins: int) -> EnvelopeSpectra:
+    """The first `n_bins` of each band's envelope spectrum, on the grid of `spectra`."""
     bands = band_bins(spectra.shape[-1], n_bins // 2)
     power = np.empty((len(spectra), len(bands), n_bins), np.float32)
     kurtosis = np.empty((len(spectra), len(bands)))
@@ -74,10 +71,7 @@ def envelope_spectra(spectra: np.ndarray, n_bins: int, *, hann: bool = False) ->
         square = envelope * envelope
         second, fourth = square.mean(axis=1), np.einsum("ij,ij->i", square, square) / size
         kurtosis[:, position] = fourth / np.maximum(second, 1) ** 2 - 2
-        lines = fft.rfft(envelope - 1, norm="forward")[:, : n_bins + 1]
-        if hann:  # the window, applied as a convolution
-            lines[:, 1:-1] -= (lines[:, :-2] + lines[:, 2:]) / 2
-        lines = lines[:, :n_bins]
+        lines = fft.rfft(envelope - 1, norm="forward")[:, :n_bins]
         power[:, position] = lines.real**2 + lines.imag**2
     return EnvelopeSpectra(power, kurtosis)
 

@@ -1,4 +1,4 @@
-"""Finding families of lines in spectra that are already divided by their noise floor.
+"""Fault lines for the envelope features, in spectra that are divided by their noise floor.
 
 Frequencies are in bins throughout. `shaft_bin` is the shaft frequency.
 """
@@ -10,19 +10,16 @@ import numpy as np
 from bearinglab.domain.bearing import FAULTS, FaultOrders
 from bearinglab.domain.errors import BearingLabError
 
+# Stored models were fitted on features made with these values, so they must not change.
 HARMONICS = np.arange(1, 6)
 MIN_TURNS = 8
 SLIP = 0.02  # how far a fault's frequency may lie from its kinematic value
 SPEED_ERROR = 0.03  # how far the true shaft speed may lie from the stated one
-SHAFT_HARMONICS = np.arange(1, 25)
+TOP_SHAFT_HARMONIC = 24
 MAINS_HZ = (50, 60)
 HUM_RATIO = 10  # over the floor: from this height on, a mains line counts as seen
 LINE_SPREAD = 0.001  # a line widens by this share of its frequency, as the speed wavers
 GRID_STEP_BINS = 0.7  # under one bin, so that rounding skips none
-NOISE_RATIO = 4  # noise rarely reaches this multiple of its median
-# Chosen by trial on real recordings, in units of summed log ratios.
-SPEED_PENALTY = 30  # times the relative distance from the stated speed
-MIN_SHAFT_EVIDENCE = 2.5
 MIN_SAMPLES_PER_IMPACT = 6
 
 
@@ -41,7 +38,7 @@ class Comb:
 def highest_bin(orders: FaultOrders, shaft_bin: float) -> int:
     """How many bins hold every harmonic and sideband that is looked at."""
     top = HARMONICS[-1] * max(orders.impacts(fault) for fault in FAULTS) * (1 + SLIP) + 1
-    return int(max(top, SHAFT_HARMONICS[-1]) * shaft_bin * (1 + SPEED_ERROR)) + 4
+    return int(max(top, TOP_SHAFT_HARMONIC) * shaft_bin * (1 + SPEED_ERROR)) + 4
 
 
 def at(ratio: np.ndarray, bins: np.ndarray) -> np.ndarray:
@@ -66,20 +63,6 @@ def best_comb(ratio: np.ndarray, expected: float, tolerance: float = SLIP) -> Co
     return Comb(candidates[best], ratios)
 
 
-def true_turn(ratios: list[np.ndarray], shaft_bin: float) -> float:
-    """The shaft frequency that the lines in these spectra show, else `shaft_bin`."""
-    candidates = shaft_bin * search_grid(3 * shaft_bin * SHAFT_HARMONICS[-1], SPEED_ERROR)
-    bins = candidates[:, None] * SHAFT_HARMONICS
-    heights = [np.interp(bins, np.arange(len(each)), each, right=0) for each in ratios]
-    evidence = np.log(np.maximum(np.array(heights) / NOISE_RATIO, 1)).sum(axis=0)
-    # Lines at 3.05 or 7.2 times the speed would pass for every third or seventh harmonic of a
-    # slightly faster shaft. A true shaft comb still stands without any one such family.
-    families = SHAFT_HARMONICS[2:]
-    score = np.min([evidence[:, SHAFT_HARMONICS % n != 0].sum(axis=1) for n in families], axis=0)
-    score -= SPEED_PENALTY * np.abs(candidates / shaft_bin - 1)  # a tie goes to the stated speed
-    return float(candidates[score.argmax()]) if score.max() > MIN_SHAFT_EVIDENCE else shaft_bin
-
-
 def shaft_and_mains_mask(
     ratio: np.ndarray, shaft_bin: float, bins_per_hz: float, width: float
 ) -> np.ndarray:
@@ -96,9 +79,6 @@ def shaft_and_mains_mask(
         hums = at(ratio[:, :1], np.array([[[mains]]])) > HUM_RATIO
         masked |= near_multiple(2 * mains) | (near_multiple(mains) & hums)
     return masked
-
-
-not_a_fault = shaft_and_mains_mask  # as dsp/line_spectrum.py imports it
 
 
 def require_resolvable(

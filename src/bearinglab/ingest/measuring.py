@@ -4,14 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.recording import Recording
 from bearinglab.domain.speed import MEASURED, TACHO
-from bearinglab.dsp.line_search.evidence import gather_evidence
-from bearinglab.dsp.spikes import without_spikes
-from bearinglab.ingest.speed import steadied
-
-# As for a finding: fewer samples show no lines, and more would only cost time and memory.
-FEWEST_SAMPLES, MOST_SAMPLES = 1024, 2**20
+from bearinglab.ingest.speed import steadied, track_speed
 
 
 def at_measured_speed(recording: Recording) -> Recording:
@@ -28,20 +24,14 @@ def at_measured_speed(recording: Recording) -> Recording:
     >>> round(fan.shaft_rpm), fan.rpm_source
     (1770, 'measured')
     """
-    steady = steadied(recording)
-    signals = middle_stretch(steady)
-    is_measurable = signals.shape[1] >= FEWEST_SAMPLES and np.ptp(signals, axis=1).all()
-    if steady.rpm_source == TACHO or not is_measurable:
-        return steady
-    evidence = gather_evidence(
-        signals, rate_hz=steady.rate_hz, rpm=steady.shaft_rpm, orders=steady.orders
-    )
-    if not evidence.shaft_hz or evidence.speed_source != MEASURED:
-        return steady
-    return replace(steady, shaft_rpm=round(60 * evidence.shaft_hz, 2), rpm_source=MEASURED)
-
-
-def middle_stretch(recording: Recording) -> np.ndarray:
-    """Up to `MOST_SAMPLES` of each channel, without bad samples: (n_channels, n_samples)."""
-    first = max(0, (len(recording.samples) - MOST_SAMPLES) // 2)
-    return np.array([without_spikes(each[first:][:MOST_SAMPLES]) for each in recording.signals])
+    if recording.rpm_source == TACHO or recording.speed_profile:
+        return steadied(recording)
+    try:
+        rpm = track_speed(recording).rpm
+    except BearingLabError:  # none is stated, and the lines show none
+        return recording
+    if np.ptp(rpm):
+        return steadied(recording)
+    if rpm[0] == recording.shaft_rpm:
+        return recording
+    return replace(recording, shaft_rpm=round(float(rpm[0]), 2), rpm_source=MEASURED)

@@ -12,8 +12,7 @@ from bearinglab.domain.finding import Family, Finding
 from bearinglab.domain.recording import Recording
 from bearinglab.dsp.demodulation import demodulate
 from bearinglab.dsp.lines import HARMONICS
-from bearinglab.ingest.measuring import middle_stretch
-from bearinglab.ingest.speed import steadied
+from bearinglab.ingest.speed import mended_signals, steadied, stretches
 
 SPECTRUM_SAMPLES, MAX_SEGMENTS = 8192, 32
 ENVELOPE_TOP_HZ = 1000  # where neither the bearing nor a family of lines says how far to look
@@ -81,7 +80,7 @@ def signal_views(recording: Recording, finding: Finding | Diagnosis | None = Non
     if not (rpm and orders):
         ends_hz.append(ENVELOPE_TOP_HZ)
     envelope, band_hz = _envelope(
-        middle_stretch(steadied(recording))[position],
+        _as_examined(recording, finding)[position],
         rate_hz,
         families[0].band_hz if families else None,
         ROOM_ABOVE_MARKS * max(ends_hz),
@@ -96,6 +95,14 @@ def signal_views(recording: Recording, finding: Finding | Diagnosis | None = Non
         marks_hz=marks,
         found_hz=[(each.source, _harmonics_hz(each)) for each in families if each.harmonics],
     )
+
+
+def _as_examined(recording: Recording, finding: Finding | Diagnosis | None) -> np.ndarray:
+    """The signals at a steady speed; of a long recording, the middle stretch."""
+    parts = list(stretches(recording))
+    stretch = parts[len(parts) // 2]
+    is_steady = finding and finding.rpm and not finding.rpm_range
+    return mended_signals(stretch if is_steady else steadied(stretch))
 
 
 def _by_weight(finding: Finding | Diagnosis) -> list[Family]:
