@@ -33,8 +33,15 @@ def examine(recording: Recording) -> Finding:
 
     Examples
     --------
-    >>> from bearinglab.datasets.simulated import Simulated
-    >>> finding = examine(next(r for r in Simulated().recordings() if r.label == "outer"))
+    >>> import numpy as np
+    >>> from bearinglab.domain.bearing import FaultOrders
+    >>> angle = 2 * np.pi * 29.5 * np.arange(24000) / 12000
+    >>> noise = np.random.default_rng(0).standard_normal(24000)
+    >>> samples = noise * (1 + 4 * np.cos(3.585 * angle / 2) ** 20)
+    >>> samples += np.sin(angle) + np.sin(2 * angle)
+    >>> orders = FaultOrders(5.415, 3.585, 2.357, 0.398)
+    >>> pump = Recording(name="pump", samples=samples, rate_hz=12000, shaft_rpm=1800, orders=orders)
+    >>> finding = examine(pump)
     >>> finding.status, finding.faults, finding.rpm_source
     ('fault', ['outer'], 'measured')
     """

@@ -98,7 +98,7 @@ class Traces:
         values = self.rows.take(before, axis=1)
         steps = self.rows.take(before + 1, axis=1) - values
         values += steps * (positions - before).astype(np.float32)
-        # Unscaled, noise would gather in the low orders where the shaft is fast, and pass for lines.
+        # Unscaled, a fast shaft would gather noise in the low orders, to pass for lines.
         scale = (np.maximum(speed / speed.mean(), ALIASED_SPEED) ** -0.5).astype(np.float32)
         scale = scale[(moments * len(speed)).astype(int)]
         return values * scale, steps * (scale * last), moments

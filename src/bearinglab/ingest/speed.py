@@ -9,10 +9,11 @@ from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.recording import Recording
 from bearinglab.domain.speed import MEASURED, TACHO, SpeedProfile
 from bearinglab.dsp.angle_domain import at_equal_angles
-from bearinglab.dsp.line_search.evidence import Evidence, evidence_in, gather_evidence
+from bearinglab.dsp.line_search.evidence import SURE_LEAD, Evidence, evidence_in, gather_evidence
 from bearinglab.dsp.line_search.shafts import SPEED_TOLERANCE
-from bearinglab.dsp.speed_doubts import is_plainly_steady
-from bearinglab.dsp.speed_search import SLICES, STEADY, TIME, find_speed, sharpen_speed
+from bearinglab.dsp.speed_doubts import is_plainly_steady, may_be_smeared
+from bearinglab.dsp.speed_search import find_speed, sharpen_speed
+from bearinglab.dsp.speed_shapes import SLICES, STEADY
 from bearinglab.dsp.speed_traces import Traces
 from bearinglab.dsp.spikes import without_spikes
 
@@ -139,20 +140,38 @@ def follow(stretch: Recording, signals: np.ndarray) -> Followed:
     if measured is not None:
         speed = sharpen_speed(traces, measured)
         return first if speed is measured else at(_varying(speed))
-    found = find_speed(traces)
+    found = find_speed(traces, may_wander=may_be_smeared(first.evidence))
     return first if found is None else _anywhere_in_range(at(found))
 
 
 def _anywhere_in_range(followed: Followed) -> Followed:
     """A speed that is stated for a run-up may be its first or its top speed, not the mean."""
     stated, speed = followed.evidence, followed.speed
-    if speed is None or not stated.stated_hz or stated.chosen is stated.explanations[0]:
+    if speed is None or not stated.stated_hz:
+        return followed
+    without_shaft = next(each for each in stated.explanations if np.isnan(each.shaft.bin))
+    if stated.chosen.score - without_shaft.score > SURE_LEAD:
         return followed
     free = evidence_in(stated.lines, None, stated.orders)
-    lowest, highest = speed.min() * (1 - SPEED_TOLERANCE), speed.max() * (1 + SPEED_TOLERANCE)
-    if free.shaft_hz and lowest < stated.stated_hz / free.shaft_hz < highest:
+    if free.shaft_hz and _passes(free.shaft_hz * speed, stated.stated_hz):
         return Followed(free, speed)
     return followed
+
+
+def _passes(speed: np.ndarray, stated: float) -> bool:
+    return bool(speed.min() * (1 - SPEED_TOLERANCE) < stated < speed.max() * (1 + SPEED_TOLERANCE))
+
+
+def _mean_hz(followed: Followed) -> float | None:
+    """As measured, or else the likeliest with which the course passes the stated speed."""
+    evidence, speed = followed.evidence, followed.speed
+    if evidence.speed_source == MEASURED:
+        return evidence.shaft_hz
+    shaft = evidence.explanations[0].shaft
+    if speed is None or not evidence.stated_hz or not shaft.is_seen:
+        return None
+    likeliest = float(shaft.bin / evidence.lines.bins_per_hz)
+    return likeliest if _passes(likeliest * speed, evidence.stated_hz) else None
 
 
 def _course(recording: Recording) -> tuple[np.ndarray | None, float | None, str]:
@@ -170,8 +189,8 @@ def _course(recording: Recording) -> tuple[np.ndarray | None, float | None, str]
         elif pieces:
             piece = piece * max(pieces[-1][-1], 0.01) / max(piece[0], 0.01)
         pieces.append(piece)
-        if followed and followed.evidence.speed_source == MEASURED:
-            means.append(60 * followed.evidence.shaft_hz / piece.mean())  # type: ignore[operator]
+        if followed and (hz := _mean_hz(followed)):
+            means.append(60 * hz / piece.mean())
     speed = np.concatenate(pieces)
     mean, source = float(speed.mean()), recording.rpm_source
     if recording.speed_profile and (source == TACHO or not means):
@@ -187,7 +206,7 @@ def _course(recording: Recording) -> tuple[np.ndarray | None, float | None, str]
 def _sliced(profile: SpeedProfile, seconds: float) -> np.ndarray:
     """The mean of each slice, over that of all."""
     fine = (np.arange(4 * SLICES) + 0.5) / (4 * SLICES)
-    speed = profile.at(fine * seconds).reshape(len(TIME), -1).mean(axis=1)
+    speed = profile.at(fine * seconds).reshape(SLICES, -1).mean(axis=1)
     return np.asarray(speed / speed.mean())
 
 
