@@ -7,7 +7,6 @@ from bearinglab.domain.bearing import FAULTS
 from bearinglab.domain.finding import PART_NAMES, Family
 from bearinglab.domain.speed import MEASURED
 from bearinglab.dsp.line_search.evidence import CLEAR_LEAD, Evidence
-from bearinglab.dsp.line_search.families import is_centred
 from bearinglab.dsp.line_search.sources import MOST_SLIP, OTHER
 
 # Sound bearings show their lines too, given a long enough recording, so depth decides and not
@@ -16,6 +15,7 @@ DAMAGE_DEPTH, STRONG_DEPTH = 0.18, 0.28
 FEWEST_HARMONICS = 3  # one or two lines can come from anything
 # Each defect's impacts raise the mean envelope, and so make another's lines shallower.
 SECOND_DEPTH, SECOND_SHARE = 0.1, 0.3
+PAIR_DEPTH, RICH_HARMONICS = 0.12, 6  # for two parts of which neither is deep by itself
 SYNCHRONOUS_REACH = 0.001
 SHARP_DECAY = 0.55  # impacts keep this share of their depth to the fourth harmonic; a swell fades
 IRREGULAR_IMPACTS = 1.75  # times as tall as the peaks of noise
@@ -34,7 +34,7 @@ def damaged_parts(evidence: Evidence) -> dict[str, Family]:
     parts = [
         family
         for family in evidence.families
-        if (family.source in FAULTS and is_centred(family, evidence.lines))
+        if (family.source in FAULTS and family.is_centred)
         # A damaged ball, too, swells the vibration once per turn of the cage.
         or (family.source == "cage" and _is_sharp(family))
     ]
@@ -46,6 +46,9 @@ def damaged_parts(evidence: Evidence) -> dict[str, Family]:
         if is_deep(family)
         or (family.source == "ball" and has_swell and _is_second_fault(family, SECOND_DEPTH))
     ]
+    rich = [family for family in parts if family.harmonics >= RICH_HARMONICS]
+    if len(rich) > 1 and rich[1].depth >= PAIR_DEPTH:
+        deep = deep or rich
     sure = [family for family in deep if evidence.lead_of(family) > CLEAR_LEAD]
     if not sure:
         return {}
@@ -65,7 +68,7 @@ def guessed_damage(evidence: Evidence) -> tuple[Family, Guess] | None:
     for family in evidence.families:
         is_in_range = ORDERS[0] < family.frequency_hz / shaft_hz < ORDERS[1]
         is_candidate = family.source == OTHER and is_in_range and is_deep(family)
-        if is_candidate and is_centred(family, evidence.lines):
+        if is_candidate and family.is_centred:
             return family, guess_part(family, shaft_hz)
     return None
 

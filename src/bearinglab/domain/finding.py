@@ -38,6 +38,8 @@ class Family:
     band_hz: tuple[float, float]
     channel: int
     """The band and the channel's position in which its deepest line shows."""
+    is_centred: bool = True
+    """False if its harmonics are only the sidebands of a deeper comb, one or two steps aside."""
 
     @property
     def brief(self) -> str:

@@ -78,16 +78,14 @@ def _measured(source: Source, lines: Lines, own: np.ndarray, shaft_bin: float) -
         height_db=round(float(10 * np.log10(lines.height[own].max())), 1),
         band_hz=(round(clearest.band[0] * nyquist_hz), round(clearest.band[1] * nyquist_hz)),
         channel=clearest.channel,
+        is_centred=_is_centred(source, lines, own),
     )
 
 
-def is_centred(family: Family, lines: Lines) -> bool:
-    """False if its harmonics are only the sidebands of a deeper comb, one or two steps aside."""
-    if not family.sideband_hz:
-        return True
+def _is_centred(source: Source, lines: Lines, own: np.ndarray) -> bool:
     steps = np.arange(-2, 3)
-    carriers = (family.frequency_hz + steps * family.sideband_hz) * lines.bins_per_hz
+    carriers = source.strike_bin + steps * source.sidebands[0]
     teeth = carriers[:, None, None] * np.arange(1, 4)[:, None]
-    is_hit = (np.abs(lines.bin - teeth) < HIT_ERRORS * lines.error) & ~lines.is_direct
-    totals = (is_hit * lines.amplitude).max(axis=2).sum(axis=1)
-    return bool(totals[steps == 0][0] > CENTRED_SHARE * totals.max())
+    is_hit = np.abs(lines.bin[own] - teeth) < HIT_ERRORS * lines.error[own]
+    totals = (is_hit * lines.amplitude[own]).max(axis=2).sum(axis=1)
+    return bool(totals[steps == 0][0] >= CENTRED_SHARE * totals.max())

@@ -11,6 +11,7 @@ from bearinglab.dsp.line_search.shafts import likely_shafts, no_shaft
 from bearinglab.dsp.line_search.sources import (
     EITHER,
     MOST_SLIP,
+    OTHER,
     SHAFT_LINES,
     SUBHARMONIC,
     Combs,
@@ -42,10 +43,9 @@ class Explanation:
     def _choose(self, offered: list[Source]) -> tuple[float, list[Source]]:
         if not offered:
             return self.shaft.score, []
-        kinds, _, credits, costs, *_ = zip(*offered, strict=True)
-        strike_bins = [source.strike_bin for source in offered]
+        kinds, fundamentals, credits, costs, *_ = zip(*offered, strict=True)
         groups = [ONE_OF_A_KIND.index(kind) if kind in ONE_OF_A_KIND else -1 for kind in kinds]
-        columns = map(np.array, (credits, costs, strike_bins, groups))
+        columns = map(np.array, (credits, costs, fundamentals, groups))
         gain, chosen = _choose_greedily(*columns, self.shaft.credit)
         return self.shaft.score + gain, [offered[row] for row in np.flatnonzero(chosen)]
 
@@ -74,6 +74,7 @@ def completed(explanation: Explanation, lines: Lines, orders: FaultOrders | None
     for source in found + explanation.sources:
         fit = fit_combs(lines, np.array([source.fundamental]), EITHER, sidebands=source.sidebands)
         sources.append(source._replace(credit=fit.credit[0]))
+    sources = _with_echoes_merged(sources)
     named = {source.kind for source in sources}
     if not (orders and named & set(FAULTS)):
         return sources
@@ -86,11 +87,26 @@ def completed(explanation: Explanation, lines: Lines, orders: FaultOrders | None
     return sources + Explanation(rest, further).sources
 
 
+def _with_echoes_merged(sources: list[Source]) -> list[Source]:
+    """A comb of unknown origin on a harmonic of a part is that part, with uneven harmonics."""
+    for part in [each for each in sources if each.kind in FAULTS]:
+        harmonics = part.strike_bin * np.arange(1, 4)
+        echoes = [
+            each
+            for each in sources
+            if each.kind == OTHER and np.abs(each.fundamental / harmonics - 1).min() < SAME_COMB
+        ]
+        merged = part._replace(credit=np.max([each.credit for each in (part, *echoes)], axis=0))
+        sources = [each for each in sources if not any(each is gone for gone in (part, *echoes))]
+        sources.append(merged)
+    return sources
+
+
 @numba.njit(cache=True, nogil=True)
 def _choose_greedily(
     credits: np.ndarray,
     costs: np.ndarray,
-    strike_bins: np.ndarray,
+    fundamentals: np.ndarray,
     groups: np.ndarray,
     shaft_credit: np.ndarray,
 ) -> tuple[float, np.ndarray]:
@@ -112,7 +128,7 @@ def _choose_greedily(
             break
         chosen[best], total = True, total + best_gain
         for row in range(count):
-            is_twin = abs(strike_bins[row] / strike_bins[best] - 1) < SAME_COMB
+            is_twin = abs(fundamentals[row] / fundamentals[best] - 1) < SAME_COMB
             if is_twin or groups[row] == groups[best] >= 0:
                 is_open[row] = False
     for row in range(count):
