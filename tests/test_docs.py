@@ -24,7 +24,15 @@ NOT_RUN = (
 )
 # They need recordings that tests do not have, so their config is only composed.
 ONLY_COMPOSED = ("loads_hp=[", "dataset=bearing_datasets")
-NEEDS_CWRU = {"README.md", "diagnosis.md", "files.md", "papers.md", "results.md", "strategies.md"}
+NEEDS_CWRU = {
+    "README.md",
+    "diagnosis.md",
+    "models.md",
+    "files.md",
+    "papers.md",
+    "results.md",
+    "strategies.md",
+}
 LABELS = ("healthy", "inner", "outer", "ball")
 
 

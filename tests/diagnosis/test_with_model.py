@@ -21,6 +21,7 @@ from bearinglab.domain.bearing import FaultOrders
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.recording import Recording
 from bearinglab.features.envelope import EnvelopeLines
+from bearinglab.features.published import PublishedFeatures
 from bearinglab.features.table import feature_table
 from bearinglab.features.time_domain import TimeStatistics
 from bearinglab.ingest import measuring
@@ -112,8 +113,9 @@ def test_features_are_cut_at_the_findings_speed_which_is_measured_once(monkeypat
     feature_table(survey, TimeStatistics())
     assert not calls
     expected = EnvelopeLines().transform(off.samples.reshape(4, -1), steady.conditions())
-    for _ in range(2):
-        np.testing.assert_allclose(feature_table(survey, EnvelopeLines()), expected)
+    feature_table(survey, PublishedFeatures())
+    for each in (survey, surveyed([off], samples=12000)):
+        np.testing.assert_allclose(feature_table(each, EnvelopeLines()), expected)
     assert len(calls) == 1
 
 

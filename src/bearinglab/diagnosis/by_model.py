@@ -12,7 +12,7 @@ from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.finding import FAULT, NO_EVIDENCE, NOT_JUDGED, SOME_PART, Finding
 from bearinglab.domain.recording import Recording
 from bearinglab.dsp.lines import MIN_TURNS
-from bearinglab.features.table import as_extractor_needs
+from bearinglab.features.table import measured_if_suited
 from bearinglab.features.windowing import Windowing
 from bearinglab.ingest.cutting import cut_windows
 from bearinglab.ingest.measuring import at_measured_speed
@@ -86,19 +86,18 @@ def ask_model(recording: Recording, model: FaultModel, threshold: float) -> Answ
 
 
 def _at_models_speed(recording: Recording, model: FaultModel) -> Recording:
-    if not model.extractor.uses_speed:
+    if not model.extractor.uses_speed or (recording.shaft_rpm and not model.measures_speed):
         return recording
+    measured = at_measured_speed(recording)
+    if not measured.shaft_rpm:
+        raise BearingLabError(
+            f"{recording.name}: the model's features need the shaft speed, and the signal does "
+            "not show it. Give it with --rpm."
+        )
     if not recording.shaft_rpm:
-        if not (measured := at_measured_speed(recording)).shaft_rpm:
-            raise BearingLabError(
-                f"{recording.name}: the model's features need the shaft speed, and the signal "
-                "does not show it. Give it with --rpm."
-            )
         return measured
-    if not model.measures_speed:
-        return recording
-    length = round(_window_s(recording, model) * recording.rate_hz)
-    return as_extractor_needs(recording, model.extractor, length, recording.rate_hz)
+    length = round(_window_s(measured, model) * recording.rate_hz)
+    return measured_if_suited(recording, measured, model.extractor, length, recording.rate_hz)
 
 
 def _answer(channel: Recording, model: FaultModel, finding: Finding | None) -> Answer:

@@ -37,19 +37,14 @@ def check_extractor(extractor: Extractor, windows: Windows) -> None:
             raise BearingLabError(f"Cannot extract features from {name}. {error}") from error
 
 
-def as_extractor_needs(
-    recording: Recording, extractor: Extractor, length: int, rate_hz: float
+def measured_if_suited(
+    stated: Recording, measured: Recording, extractor: Extractor, length: int, rate_hz: float
 ) -> Recording:
-    """At its measured speed, if the extractor uses one. Windows are `length` samples long."""
-    if not extractor.uses_speed:
-        return recording
-    from bearinglab.ingest.measuring import at_measured_speed  # slow to import
-
-    measured = at_measured_speed(recording)
+    """`measured`, but at the stated speed if windows of `length` samples only just suit that."""
     try:
         extractor.check(length, measured.conditions(rate_hz))
-    except BearingLabError:  # windows that only just suit the stated speed
-        return replace(measured, shaft_rpm=recording.shaft_rpm, rpm_source=recording.rpm_source)
+    except BearingLabError:
+        return replace(measured, shaft_rpm=stated.shaft_rpm, rpm_source=stated.rpm_source)
     return measured
 
 
@@ -122,7 +117,10 @@ def _blocks(survey: Survey, extractor: Extractor, starts: dict[int, np.ndarray])
         if position in starts:
             length = int(survey.windows.lengths[position])
             rate_hz = float(survey.windows.rates_hz[position])
-            recording = as_extractor_needs(recording, extractor, length, rate_hz)
+            if extractor.uses_speed:
+                measured = survey.at_measured_speed(position, recording)
+                recording = measured_if_suited(recording, measured, extractor, length, rate_hz)
+                del measured
             conditions = recording.conditions(rate_hz)
             blocks = cut_windows(recording, starts[position], length=length, rate_hz=rate_hz)
             yield from (Block(position, block, conditions) for block in blocks)

@@ -57,6 +57,7 @@ class Survey:
         """`known` spares the pass, for a caller that has made its own and dropped the copies."""
         self._dataset = dataset
         self._kept: list[Recording] = []
+        self._steady_speeds: dict[int, tuple[float | None, str]] = {}
         inspected = known or self._inspect()
         copies = [] if known else find_copies([each.sketch for each in inspected])
         if not inspected:
@@ -90,6 +91,18 @@ class Survey:
                     raise BearingLabError(f"{name} changed while in use. Run again.")
                 yield recording
             del recording
+
+    def at_measured_speed(self, position: int, recording: Recording) -> Recording:
+        """That one of `recordings()`. A steady speed is measured once, for every extractor."""
+        from bearinglab.ingest.measuring import at_measured_speed  # slow to import
+
+        if position in self._steady_speeds:
+            rpm, source = self._steady_speeds[position]
+            return replace(recording, shaft_rpm=rpm, rpm_source=source)
+        measured = at_measured_speed(recording)
+        if measured.samples is recording.samples:
+            self._steady_speeds[position] = measured.shaft_rpm, measured.rpm_source
+        return measured
 
     def _channels(self) -> Iterator[Recording]:
         return chain.from_iterable(map(Recording.each_channel, self._dataset.recordings()))

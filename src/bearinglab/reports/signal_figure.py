@@ -1,5 +1,7 @@
 """Waveform, spectrum and envelope spectrum of one recording."""
 
+from typing import Any
+
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -58,7 +60,7 @@ def _envelope_title(views: SignalViews) -> str:
 
 def _mark_found(axis: Axes, views: SignalViews) -> None:
     """A triangle above each harmonic that was found, in its part's colour."""
-    style = {"marker": "v", "s": 18, "transform": axis.get_xaxis_transform()}
+    style: dict[str, Any] = {"marker": "v", "s": 18, "transform": axis.get_xaxis_transform()}
     for source, lines_hz in views.found_hz:
         axis.scatter(lines_hz, [0.97] * len(lines_hz), c=MARK_COLOURS.get(source, INK), **style)
     if views.found_hz:
