@@ -30,6 +30,7 @@ SMALL_MARGIN, FREE_MARGIN = 1.03, 1.25
 SCANNED_RAMPS, SCANNED_BINS = np.linspace(-0.9, 0.9, 61), 4096  # short records afford a scan
 # How much sharper than at a steady speed the lines must be: for a guess, and for the result.
 GUESS_GAIN, LEAST_GAIN = 1.1, 1.3
+CHANCE_GAIN = 1.5  # about the sharpness that the best of the guesses gains on noise
 LEAST_SPREAD = 0.004  # a standard deviation; a bearing's slip alone moves its lines nearly as much
 
 
@@ -57,7 +58,7 @@ def find_speed(traces: Traces, *, may_wander: bool = True) -> np.ndarray | None:
     ramp = max(map(best_ramp, likenesses), key=sharpness)
     paths = [best_course(each, cost) for each in likenesses for cost in TURNING_COSTS]
     course = max(paths, key=sharpness)
-    if max(sharpness(ramp), sharpness(course)) > GUESS_GAIN * sharpness(STEADY):
+    if max(sharpness(ramp), sharpness(course)) > GUESS_GAIN * sharpness(STEADY) + CHANCE_GAIN:
         speed = _refined(traces, _scanned(traces, ramp, n_frames), n_frames, STRAIGHT)
         speed = _sharper(traces, speed, _refined(traces, speed, n_frames // 2, FEW_KNOTS))
         bent = _refined(traces, course, n_frames, min(n_frames, MOST_KNOTS))
