@@ -16,7 +16,7 @@ from bearinglab.dsp.line_search.evidence import Evidence, is_same_speed
 from bearinglab.dsp.line_search.families import share_out
 from bearinglab.dsp.line_search.sources import DRIVE, MAINS, OTHER, SUBHARMONIC, SYNCHRONOUS
 
-FAINT_DEPTH, FAINT_HUMP = 0.13, 0.065
+FAINT_DEPTH, LONE_DEPTH, FAINT_HUMP = 0.13, 0.05, 0.065
 SLOW_ORDER = 1.5  # slower than any race or ball is struck
 MESH_ORDER = 10  # faster than this, strikes that keep time with the shaft are a gear's
 INNOCENTS = {SYNCHRONOUS: "vanes or teeth", MAINS: "the mains", DRIVE: "a variable drive"}
@@ -88,7 +88,9 @@ def _doubt(family: Family, evidence: Evidence) -> str | None:
 
 def _doubt_about_part(family: Family, evidence: Evidence) -> str | None:
     part = PART_NAMES[family.source]
-    if family.depth < FAINT_DEPTH:
+    # A sound bearing's faint lines lie among deeper ones of the shaft.
+    stands_alone = family is evidence.families[0] and family.harmonics >= FEWEST_HARMONICS
+    if family.depth < (LONE_DEPTH if stands_alone else FAINT_DEPTH):
         return None
     if family.source == "cage":
         return f"The vibration swells with the cage ({family.brief}): it or a ball may be worn."
