@@ -44,7 +44,7 @@ def diagnose(arguments: list[str]) -> None:
         entries, found = [entry for entry, _ in judged], [result for _, result in judged]
 
         if options.json:
-            print(json.dumps([asdict(each) for each in found], indent=2))
+            print(json.dumps([asdict(each) for each in found], indent=2, default=str))
         elif any(each.verdict for each in found):
             print(results.as_text(found))
         for notice in listing.notices():

@@ -3,6 +3,7 @@
 import argparse
 from typing import TYPE_CHECKING
 
+from bearinglab.domain.levels import MACHINE_CLASSES
 from bearinglab.support.settings import Positive, check
 
 if TYPE_CHECKING:
@@ -54,4 +55,20 @@ def signal_options(options: argparse.Namespace) -> "SignalOptions":
         pattern=options.pattern,
         tacho=options.tacho,
         pulses_per_turn=options.pulses_per_turn,
+    )
+
+
+def add_zone_options(parser: argparse.ArgumentParser) -> None:
+    """Either flag sets `machine_class`, which `ZoneLimits.parse` reads."""
+    limits = parser.add_mutually_exclusive_group()
+    limits.add_argument(
+        "--machine-class",
+        metavar="CLASS",
+        help=f"for velocity zones: {', '.join(MACHINE_CLASSES)}; large is over 300 kW",
+    )
+    limits.add_argument(
+        "--velocity-limits",
+        dest="machine_class",
+        metavar="B/C/D",
+        help="your own limits in mm/s, above which zones B, C and D begin, as in 1.4/2.8/4.5",
     )

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 SHOWN_COLUMNS = ["file", "channel", "status", "verdict", "probability", "reason", "flags", "error"]
+LEVEL_COLUMNS = ("rms", "peak", "crest", "kurtosis", "envelope", "units", "velocity_mm_s", "zone")
 
 
 class Diagnoses(list[Diagnosis]):
@@ -61,6 +62,9 @@ def _row(result: Diagnosis) -> dict[str, object]:
     row["rpm_low"], row["rpm_high"] = row.pop("rpm_range") or (None, None)
     row |= {f"score_{name}": score for name, score in sorted(row.pop("scores").items())}
     row |= {f"depth_{part}": depth for part, depth in sorted(row.pop("depths").items())}
+    levels = row.pop("levels")
+    row |= {name: getattr(levels, name, None) for name in LEVEL_COLUMNS}
+    row["levels_note"] = levels and levels.note
     deepest = next((each for each in row.pop("families") if each.source != "shaft"), None)
     for name in ("source", "frequency_hz", "order", "harmonics", "sidebands", "depth"):
         row[f"lines_{name}"] = getattr(deepest, name, None)

@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING
 
 from bearinglab.diagnosis.findings import examine
 from bearinglab.domain.diagnosis import NO_FAULT, Diagnosis
+from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.finding import STATUSES, Finding
 from bearinglab.domain.recording import Recording
+from bearinglab.dsp.levels import measure_levels
 
 if TYPE_CHECKING:
     from bearinglab.model.fault_model import FaultModel
@@ -20,11 +22,29 @@ def judge(recording: Recording, model: "FaultModel | None", threshold: float) ->
         from bearinglab.diagnosis.by_model import ask_model
 
         result = ask_model(recording, model, threshold).diagnosis(threshold)
+    return _about(recording, result)
+
+
+def judge_or_measure(
+    recording: Recording, model: "FaultModel | None", threshold: float
+) -> Diagnosis:
+    """As `judge`, but a recording that cannot be judged gets its `error` and keeps its levels."""
+    try:
+        return judge(recording, model, threshold)
+    except BearingLabError as error:
+        return _about(recording, Diagnosis("", None, error=str(error)))
+
+
+def _about(recording: Recording, result: Diagnosis) -> Diagnosis:
     return replace(
         result,
         file=recording.name,
         channel=",".join(recording.channels) or None,
         flags=list(recording.flags),
+        levels=measure_levels(recording.signals, rate_hz=recording.rate_hz, units=recording.units),
+        machine=recording.machine,
+        point=recording.point,
+        time=recording.time,
     )
 
 

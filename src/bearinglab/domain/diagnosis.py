@@ -2,9 +2,11 @@
 
 import re
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 
 from bearinglab.domain.finding import NOT_JUDGED, Family, Hint
+from bearinglab.domain.levels import Levels
 
 NO_FAULT, UNCERTAIN = "none", "uncertain"
 THRESHOLD = 0.5
@@ -73,3 +75,8 @@ class Diagnosis:
     """If no bearing was given and a race is named: how many balls its order implies."""
     impulsiveness: float | None = None
     """How much taller the envelope's peaks are than those of noise."""
+    levels: Levels | None = None
+    """Of every recording that can be read, whether or not it can be judged."""
+    machine: str | None = None
+    point: str | None = None
+    time: datetime | None = None
