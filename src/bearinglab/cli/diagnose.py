@@ -1,20 +1,21 @@
 """`bearinglab diagnose`."""
 
 import argparse
-import json
 import sys
 from contextlib import ExitStack
-from dataclasses import asdict
 from pathlib import Path
 
-from bearinglab.cli.signal_options import add_signal_options, signal_options
-from bearinglab.domain.diagnosis import THRESHOLD, is_verdict_table
+from bearinglab.cli.signal_options import add_signal_options, add_zone_options, signal_options
+from bearinglab.domain.diagnosis import THRESHOLD, Diagnosis, is_verdict_table
 from bearinglab.domain.errors import BearingLabError
+from bearinglab.domain.finding import FAULT, SUSPECT
+from bearinglab.domain.levels import ALERT, DANGER, ZoneLimits
 from bearinglab.support.outputs import reserved_file
 from bearinglab.support.progress import working
 from bearinglab.support.settings import ShareOrZero, check
 
 ERRORS_SHOWN = 3
+LEVEL_REACHED = 3  # the exit code; 1 is for errors and 2 for wrong usage
 IF_FILES_DIFFER = "If files need different options, draft a table with `bearinglab manifest`."
 
 
@@ -22,11 +23,12 @@ def diagnose(arguments: list[str]) -> None:
     options = _parser().parse_intermixed_args(arguments)
     signal = signal_options(options)
     check("--threshold", options.threshold, ShareOrZero)
+    limits = ZoneLimits.of(options.machine_class)
     if options.report and options.report.suffix.lower() not in (".html", ".htm"):
         raise BearingLabError(
             f"--report would write a page to {options.report}. Give a name in .html."
         )
-    from bearinglab.diagnosis import api, results
+    from bearinglab.diagnosis import api, results, text
     from bearinglab.ingest.listing import find_entries
 
     with ExitStack() as stack:
@@ -40,13 +42,17 @@ def diagnose(arguments: list[str]) -> None:
         listing = find_entries(options.paths, signal)
         with working("Judging"):
             model = api.open_model(options.model) if options.model else None
-            judged = api.diagnose_entries(listing.entries, model, options.threshold)
-        entries, found = [entry for entry, _ in judged], [result for _, result in judged]
+            judged = api.diagnose_entries(listing.entries, model, options.threshold, limits)
+            entries, found = [entry for entry, _ in judged], [result for _, result in judged]
+            if options.baseline:
+                from bearinglab.monitoring.baseline_diagnoses import with_baseline
+
+                found = with_baseline(judged, options.baseline, signal)
 
         if options.json:
-            print(json.dumps([asdict(each) for each in found], indent=2, default=str))
-        elif any(each.verdict for each in found):
-            print(results.as_text(found))
+            print(results.as_json(found))
+        elif any(each.levels for each in found):
+            print(text.as_text(found))
         for notice in listing.notices():
             print(notice, file=sys.stderr)
         if options.csv:
@@ -56,11 +62,25 @@ def diagnose(arguments: list[str]) -> None:
             with page.writing() as scratch:
                 results.save_report(found, entries, scratch / options.report.name)
             print(f"Report: {options.report}", file=sys.stderr)
-    if errors := [each.error for each in found if each.error]:
-        if len(found) == 1:
-            raise BearingLabError(errors[0])
-        count = f"{len(errors)} of {len(found)} recordings could not be judged. {IF_FILES_DIFFER}"
-        raise BearingLabError("\n".join([count, *errors[:ERRORS_SHOWN]]))
+    _exit(found, options.fail_on)
+
+
+def _exit(found: list[Diagnosis], fail_on: list[str]) -> None:
+    """A level that is reached wins over errors, so that one bad file hides no alarm."""
+    from bearinglab.diagnosis.gate import reaching, unchecked
+
+    errors = [each.error for each in found if each.error]
+    lines = errors[:ERRORS_SHOWN]
+    if errors and len(found) > 1:
+        count = f"{len(errors)} of {len(found)} recordings could not be judged."
+        lines.insert(0, f"{count} {IF_FILES_DIFFER}")
+    lines += unchecked(found, fail_on)[:ERRORS_SHOWN]
+    if reached := reaching(found, fail_on):
+        count = f"{len(reached)} of {len(found)} recordings reached {' or '.join(fail_on)}."
+        print(*lines, count, sep="\n", file=sys.stderr)
+        sys.exit(LEVEL_REACHED)
+    if lines:
+        raise BearingLabError("\n".join(lines))
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -73,6 +93,18 @@ def _parser() -> argparse.ArgumentParser:
         "paths", nargs="+", metavar="FILE", help="a recording, a folder or a manifest*.csv"
     )
     add_signal_options(parser)
+    add_zone_options(parser)
+    parser.add_argument(
+        "--baseline", type=Path, metavar="FOLDER", help="known-good recordings to compare with"
+    )
+    parser.add_argument(
+        "--fail-on",
+        choices=(SUSPECT, FAULT, ALERT, DANGER),
+        action="append",
+        default=[],
+        help=f"exit with {LEVEL_REACHED} at this level or worse; alert and danger come from zones "
+        "or --baseline; may be given twice",
+    )
     parser.add_argument("--model", help="a model folder, a run id or a registered NAME[/VERSION]")
     parser.add_argument(
         "--threshold",

@@ -4,7 +4,6 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,9 +17,11 @@ from bearinglab.datasets.manifest_values import (
     RATE,
     RPM,
     from_cell,
+    is_restart,
     number_text,
     orders_text,
     to_cell,
+    zone_limits,
 )
 from bearinglab.datasets.readers import is_recording_file
 from bearinglab.datasets.times import days_come_first, parse_time
@@ -59,6 +60,10 @@ def manifest_table(entries: Iterable[Entry], folder: Path) -> "pd.DataFrame":
     for name in OPTIONAL:
         if any(values := [getattr(entry, name) for entry in entries]):
             table[name] = [to_cell(value and str(value)) for value in values]
+    if any(entry.zone_limits for entry in entries):
+        table["velocity_limits"] = [str(entry.zone_limits or "") for entry in entries]
+    if any(entry.restart for entry in entries):
+        table["restart"] = ["yes" if entry.restart else "" for entry in entries]
     return table
 
 
@@ -109,7 +114,7 @@ def read_manifest(path: Path) -> list[Entry]:
         cells = defaultdict(str, {name: row[position] for name, position in columns.items()})
         if not any(cells.values()):
             continue
-        entry, found = _entry(cells, units, folder, day_first)
+        entry, found = _entry(number, cells, units, folder, day_first)
         if any(row[width:]):
             found.append("It has more cells than the header. Put quotes around text with commas.")
         first = first_rows.setdefault((entry.name, entry.channel), number)
@@ -117,7 +122,7 @@ def read_manifest(path: Path) -> list[Entry]:
             found.append(f"It repeats the file and channel of row {first}. Remove one.")
         for problem in found:
             problems[problem].append(number)
-        entries.append(replace(entry, row=number))
+        entries.append(entry)
     if not entries:
         general.append("It lists no recordings. Add one row for each.")
     if listed := general + [f"{_rows(rows)}: {problem}" for problem, rows in problems.items()]:
@@ -126,7 +131,11 @@ def read_manifest(path: Path) -> list[Entry]:
 
 
 def _entry(
-    cells: Mapping[str, str], units: Mapping[str, str], folder: Path, day_first: bool | None
+    row: int,
+    cells: Mapping[str, str],
+    units: Mapping[str, str],
+    folder: Path,
+    day_first: bool | None,
 ) -> tuple[Entry, list[str]]:
     problems = []
 
@@ -143,6 +152,9 @@ def _entry(
     elif not exists:
         problems.append(f"There is no file {cells['file']!r}. Give its path from the manifest.")
     four = " ".join(f"{name}={cells[name]}" for name in ORDER_COLUMNS if cells[name])
+    own_limits = parsed(
+        lambda text: zone_limits(text, units["velocitylimits"]), cells["velocitylimits"]
+    )
     entry = Entry(
         path=path,
         name=_relative(path, folder),
@@ -162,6 +174,9 @@ def _entry(
         ),
         tacho=cells["tacho"] or None,
         pulses_per_turn=parsed(PULSES.parse, cells["pulsesperturn"]),
+        zone_limits=own_limits or parsed(zone_limits, cells["machineclass"]),
+        restart=bool(parsed(is_restart, cells["restart"])),
+        row=row,
     )
     return entry, problems
 
@@ -191,6 +206,8 @@ def _unit_row(row: list[str], columns: Mapping[str, int]) -> dict[str, str]:
 def _located(written: str, folder: Path) -> tuple[Path, bool]:
     """The path, and whether a file is there."""
     text = written.replace("\\", "/")
+    if os.path.isfile(as_written := os.path.normpath(os.path.join(folder, text))):  # noqa: PTH113, PTH118 (quicker)
+        return Path(as_written), True
     # macOS stores accents apart from their letters. Links stay unresolved, to keep names stable.
     spellings = [text, normalize("NFC", text), normalize("NFD", text)]
     spellings.append(with_raw_bytes(written).replace("\\", "/"))  # a name that is not UTF-8
@@ -205,6 +222,9 @@ def _orders(text: str) -> FaultOrders:
 
 
 def _relative(path: Path, folder: Path) -> str:
+    # Most files lie within the folder, and `relpath` is slow.
+    if (text := str(path)).startswith(inside := f"{folder}{os.sep}") and ".." not in text:
+        return text.removeprefix(inside).replace(os.sep, "/")
     try:
         return Path(os.path.relpath(path, folder)).as_posix()
     except ValueError:  # on another Windows drive

@@ -31,6 +31,9 @@ ALIASES = {
     "sensitivity": "sensorsensitivity",
     "tacho": "tachochannel",
     "pulsesperturn": "ppr",
+    "machineclass": "isoclass",
+    "velocitylimits": "zonelimits",
+    "restart": "newbaseline",
 } | dict.fromkeys(ORDER_COLUMNS, "")
 COLUMNS = {alias: name for name, more in ALIASES.items() for alias in (name, *more.split())}
 UNIT = r"khz|hz|rpm|rps|1min|hp|kw|kn|nm|n|lbs?|kg"

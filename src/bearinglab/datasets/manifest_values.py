@@ -6,8 +6,10 @@ from dataclasses import asdict, dataclass
 
 from bearinglab.domain.bearing import CATALOGUE, FaultOrders
 from bearinglab.domain.errors import BearingLabError
+from bearinglab.domain.levels import ZoneLimits
 
 BLANKS = ("n/a", "#n/a", "na", "nan", "null", "?", "-", "\N{EN DASH}", "\N{EM DASH}")
+YES, NO = ("yes", "y", "true", "1", "x"), ("no", "n", "false", "0")
 # reports.tables.write_csv puts an apostrophe before text that a spreadsheet would run.
 GUARDED = re.compile(r"'+[=+\-@]")
 TWO_READINGS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
@@ -73,6 +75,18 @@ def _readings(digits: str) -> list[float]:
     if match := re.fullmatch(r"([1-9]\d{0,2}(?:([.,])\d{3})+)(?:(?!\2)[.,](\d+))?", digits):
         readings.append(float(f"{re.sub('[.,]', '', match[1])}.{match[3] or 0}"))
     return readings
+
+
+def zone_limits(text: str, header_unit: str = "") -> ZoneLimits:
+    if header_unit not in ("", "mms"):
+        raise BearingLabError("The header of velocity_limits names a unit other than mm/s.")
+    return ZoneLimits.parse(text)
+
+
+def is_restart(text: str) -> bool:
+    if text.casefold() not in (*YES, *NO):
+        raise BearingLabError(f"restart is {text!r}. Write yes, or leave it empty.")
+    return text.casefold() in YES
 
 
 def number_text(value: float | None) -> str:

@@ -1,7 +1,7 @@
 """Diagnosing files, folders and arrays."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
@@ -15,9 +15,10 @@ from bearinglab.datasets.files import Entry
 from bearinglab.datasets.readers import EACH
 from bearinglab.datasets.signal_options import SignalOptions
 from bearinglab.diagnosis.diagnoses import Diagnoses
-from bearinglab.diagnosis.judging import judge
+from bearinglab.diagnosis.judging import judge, judge_or_measure, zoned
 from bearinglab.domain.diagnosis import THRESHOLD, Diagnosis
 from bearinglab.domain.errors import BearingLabError
+from bearinglab.domain.levels import ZoneLimits
 from bearinglab.domain.recording import Recording
 from bearinglab.ingest.in_memory import as_recording, chosen_channels, described, is_samples
 from bearinglab.ingest.listing import PathLike, find_entries
@@ -27,6 +28,8 @@ from bearinglab.support.settings import ShareOrZero, check
 
 if TYPE_CHECKING:
     from bearinglab.model.fault_model import FaultModel
+
+Judged = Sequence[tuple[Entry | Recording, Diagnosis]]
 
 
 def diagnose(
@@ -43,25 +46,13 @@ def diagnose(
     tacho: str | int | None = None,
     pulses_per_turn: float | None = None,
     threshold: float = THRESHOLD,
+    machine_class: str | Iterable[float] | None = None,
 ) -> Diagnoses:
     """Say which fault each recording shows. A bad file has `error` set, and stops no other.
 
     Parameters
     ----------
-    paths : files, folders, manifests or `Recording`s, one or several; or, with `rate_hz`, samples
-        of shape (n_samples,) or (n_samples, n_channels)
-    model : what `open_model` takes or returns. Without one, the fault lines decide
-    rate_hz, rpm, bearing_type : the sampling rate, the shaft speed, and a type such as "6205"
-    channel : a name or a position; "all" judges the channels together, "each" one by one. The
-        default is "each", but a `Recording` is judged whole
-    units, sensitivity : of the stored samples, such as "V", and of the sensor, such as "100 mV/g"
-    pattern : what file names mean, such as "{machine}_{rpm}_{time}"
-    tacho, pulses_per_turn : a file's channel that measures the speed, and its pulses per turn
-    threshold : the probability that a model's class must pass
-
-    Returns
-    -------
-    A list of `Diagnosis`, with `.table` and `.passed_over`.
+    As for `bearinglab.diagnose`, which also takes a `baseline`.
 
     Examples
     --------
@@ -73,26 +64,39 @@ def diagnose(
     options = SignalOptions(
         rate_hz, rpm, bearing_type, channel, units, sensitivity, pattern, tacho, pulses_per_turn
     )
+    return diagnose_sources(paths, options, model, threshold, machine_class)
+
+
+def diagnose_sources(
+    paths: Any,
+    options: SignalOptions,
+    model: "FaultModel | PathLike | None",
+    threshold: float,
+    machine_class: str | Iterable[float] | None,
+    compare: Callable[[Judged], list[Diagnosis]] | None = None,
+) -> Diagnoses:
+    """The work of `diagnose`. `compare` adds what a baseline says to the diagnoses."""
     check("The threshold (a fraction)", threshold, ShareOrZero)
+    limits = ZoneLimits.of(machine_class)
     opened = open_model(model) if model else None
-    sources: Any = paths
+    sources = paths
     if isinstance(sources, str | os.PathLike | Recording):
         sources = [sources]
     elif is_samples(sources):
-        sources = [as_recording(sources, rate_hz)]
-        options = replace(options, channel=EACH if channel is None else channel)
+        sources = [as_recording(sources, options.rate_hz)]
+        options = replace(options, channel=EACH if options.channel is None else options.channel)
 
-    results = Diagnoses()
+    judged: list[tuple[Entry | Recording, Diagnosis]] = []
+    passed_over = []
     for in_memory, group in groupby(sources, lambda each: isinstance(each, Recording)):
         if in_memory:
             for recording in group:
-                results += _diagnose_recording(recording, options, opened, threshold)
+                judged += _diagnose_recording(recording, options, opened, threshold, limits)
         else:
             listing = find_entries(group, options)
-            results += [
-                result for _, result in diagnose_entries(listing.entries, opened, threshold)
-            ]
-            results.passed_over += listing.passed_over
+            judged += diagnose_entries(listing.entries, opened, threshold, limits)
+            passed_over += listing.passed_over
+    results = Diagnoses(compare(judged) if compare else (each for _, each in judged), passed_over)
     if isinstance(paths, Recordings):  # what `load` left out stays in sight
         results += map(_not_judged, paths.problems)
         results.passed_over += paths.passed_over
@@ -161,36 +165,51 @@ def open_model(model: "FaultModel | PathLike") -> "FaultModel":
 
 
 def diagnose_entries(
-    entries: Sequence[Entry], model: "FaultModel | None", threshold: float
+    entries: Sequence[Entry],
+    model: "FaultModel | None",
+    threshold: float,
+    limits: ZoneLimits | None = None,
 ) -> list[tuple[Entry, Diagnosis]]:
-    """Each diagnosis, with the entry that reads its recording again."""
+    """Each diagnosis, with the entry that reads it again. Its own limits win over `limits`."""
     results = []
-    use = partial(judge, model=model, threshold=threshold)
+    use = partial(judge_or_measure, model=model, threshold=threshold)
     for outcome in read_all(entries, use, description="Diagnosing"):
         entry = outcome.entry
         if isinstance(outcome, Problem):
             results.append((entry, _not_judged(outcome)))
         else:
-            results.append((entry, replace(outcome.result, file=entry.take or entry.name)))
+            result = zoned(outcome.result, entry.zone_limits or limits)
+            results.append((entry, replace(result, file=entry.take or entry.name)))
     return results
 
 
 def _diagnose_recording(
-    recording: Recording, options: SignalOptions, model: "FaultModel | None", threshold: float
-) -> list[Diagnosis]:
+    recording: Recording,
+    options: SignalOptions,
+    model: "FaultModel | None",
+    threshold: float,
+    limits: ZoneLimits | None,
+) -> list[tuple[Recording, Diagnosis]]:
     results = []
     for chosen in chosen_channels(described(recording, options), options.channel):
         channel = ",".join(chosen.channels) or None
         # A channel that was named apart as file:channel is reported under its file.
         file = chosen.name.removesuffix(f":{channel}")
         try:
-            results.append(replace(judge(checked(chosen), model, threshold), file=file))
+            result = zoned(judge_or_measure(checked(chosen), model, threshold), limits)
         except BearingLabError as error:
-            results.append(Diagnosis(file, None, error=str(error), channel=channel))
+            result = Diagnosis(file, None, error=str(error), channel=channel, **_place(chosen))
+        results.append((chosen, replace(result, file=file)))
     return results
 
 
 def _not_judged(problem: Problem) -> Diagnosis:
     entry = problem.entry
     channel = None if entry.wants_each else entry.channel
-    return Diagnosis(entry.take or entry.name, None, error=problem.message, channel=channel)
+    return Diagnosis(
+        entry.take or entry.name, None, error=problem.message, channel=channel, **_place(entry)
+    )
+
+
+def _place(source: Entry | Recording) -> dict[str, Any]:
+    return {"machine": source.machine, "point": source.point, "time": source.time}

@@ -11,7 +11,8 @@ from bearinglab.support.text import encodable
 if TYPE_CHECKING:
     import pandas as pd
 
-SHOWN_COLUMNS = ["file", "channel", "status", "verdict", "probability", "reason", "flags", "error"]
+SHOWN_COLUMNS = ["file", "channel", "status", "verdict", "probability", "rms", "zone", "alarm"]
+SHOWN_COLUMNS += ["reason", "flags", "error"]
 LEVEL_COLUMNS = ("rms", "peak", "crest", "kurtosis", "envelope", "units", "velocity_mm_s", "zone")
 
 
@@ -65,6 +66,9 @@ def _row(result: Diagnosis) -> dict[str, object]:
     levels = row.pop("levels")
     row |= {name: getattr(levels, name, None) for name in LEVEL_COLUMNS}
     row["levels_note"] = levels and levels.note
+    baseline = row.pop("baseline")
+    for name in ("status", "level_db", "reason"):
+        row[f"baseline_{name}"] = getattr(baseline, name, None)
     deepest = next((each for each in row.pop("families") if each.source != "shaft"), None)
     for name in ("source", "frequency_hz", "order", "harmonics", "sidebands", "depth"):
         row[f"lines_{name}"] = getattr(deepest, name, None)

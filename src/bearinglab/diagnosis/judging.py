@@ -7,6 +7,7 @@ from bearinglab.diagnosis.findings import examine
 from bearinglab.domain.diagnosis import NO_FAULT, Diagnosis
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.finding import STATUSES, Finding
+from bearinglab.domain.levels import ZONE_ALARMS, ZoneLimits
 from bearinglab.domain.recording import Recording
 from bearinglab.dsp.levels import measure_levels
 
@@ -46,6 +47,14 @@ def _about(recording: Recording, result: Diagnosis) -> Diagnosis:
         point=recording.point,
         time=recording.time,
     )
+
+
+def zoned(result: Diagnosis, limits: ZoneLimits | None) -> Diagnosis:
+    """With its zone, and the alarm that the zone raises."""
+    if result.levels is None or limits is None:
+        return result
+    levels = result.levels.zoned(limits)
+    return replace(result, levels=levels, alarm=levels.zone and ZONE_ALARMS[levels.zone])
 
 
 def diagnosis_of(finding: Finding) -> Diagnosis:

@@ -1,8 +1,10 @@
 """Diagnoses as a table, as CSV and as a page."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -12,18 +14,16 @@ from bearinglab.diagnosis.judging import urgency
 from bearinglab.domain.diagnosis import Diagnosis
 from bearinglab.domain.finding import FAULT, SUSPECT
 from bearinglab.ingest.reading import checked
-from bearinglab.reports.tables import text_table, write_csv
+from bearinglab.reports.tables import write_csv
 from bearinglab.support.progress import progress
 
 MAX_FIGURES, MAX_NAMED = 40, 20
 
 
-def as_text(results: Sequence[Diagnosis]) -> str:
-    table = text_table(*_cells(results))
-    if len(results) == 1:
-        return table
-    faults = _faults(results) if len(results) > MAX_NAMED else []
-    return "\n".join([table, "", *faults, _tally(results)])
+def as_json(results: Sequence[Diagnosis]) -> str:
+    """Times are in ISO 8601. A number that is not finite becomes null, as JSON has no NaN."""
+    plain = json.dumps([asdict(each) for each in results], default=datetime.isoformat)
+    return json.dumps(json.loads(plain, parse_constant=lambda _: None), indent=2)
 
 
 def save_csv(results: Sequence[Diagnosis], path: Path) -> None:

@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 from bearinglab.domain.finding import NOT_JUDGED, Family, Hint
-from bearinglab.domain.levels import Levels
+from bearinglab.domain.levels import AgainstBaseline, Levels
 
 NO_FAULT, UNCERTAIN = "none", "uncertain"
 THRESHOLD = 0.5
@@ -80,3 +80,7 @@ class Diagnosis:
     machine: str | None = None
     point: str | None = None
     time: datetime | None = None
+    baseline: AgainstBaseline | None = None
+    """If known-good recordings were given."""
+    alarm: str | None = None
+    """`normal`, `alert` or `danger`: the worse of what the zone and the baseline say, if any."""

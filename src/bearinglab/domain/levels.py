@@ -2,11 +2,15 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from bearinglab.domain.errors import BearingLabError
 
 ZONES = "ABCD"
+NORMAL, ALERT, DANGER = "normal", "alert", "danger"
+ALARMS = (NORMAL, ALERT, DANGER)
+ZONE_ALARMS = {"A": NORMAL, "B": NORMAL, "C": ALERT, "D": DANGER}
 # ISO 10816-3:2009 as it is quoted second hand; the standard itself was not seen.
 # Medium is 15 to 300 kW and large is above that; the mounting is rigid or flexible.
 MACHINE_CLASSES = {
@@ -45,6 +49,13 @@ class ZoneLimits:
             f"The machine class or limits {text!r} are not understood. Choose from "
             f"{', '.join(MACHINE_CLASSES)}, or give three rising limits in mm/s, as in 1.4/2.8/4.5."
         )
+
+    @classmethod
+    def of(cls, given: str | Iterable[float] | None) -> "ZoneLimits | None":
+        """From an option, which in Python may also be three numbers."""
+        if isinstance(given, Iterable) and not isinstance(given, str):
+            given = "/".join(map(str, given))
+        return None if given is None else cls.parse(str(given))
 
     def __str__(self) -> str:
         return "/".join(f"{limit:g}" for limit in self.mm_s)
@@ -89,3 +100,32 @@ class Levels:
             return replace(self, zone_limits=limits.mm_s, note=self.note or needed)
         zone = ZONES[bisect_left(limits.mm_s, self.velocity_mm_s)]
         return replace(self, zone=zone, zone_limits=limits.mm_s)
+
+
+@dataclass(frozen=True)
+class AgainstBaseline:
+    """How a recording compares with known-good ones."""
+
+    status: str
+    """One of `ALARMS`, `stopped`, or `not_judged` if it could not be compared."""
+    reason: str
+    level_db: float | None = None
+    """How far it lies above them."""
+
+    @property
+    def brief(self) -> str:
+        level = "" if self.level_db is None else f" {round(self.level_db):+d} dB"
+        return self.status.replace("_", " ") + level
+
+    @property
+    def is_notable(self) -> bool:
+        return self.status != NORMAL
+
+
+def worst_alarm(*statuses: str | None) -> str | None:
+    """The worst of those that are `ALARMS`.
+
+    >>> worst_alarm("alert", None, "normal", "stopped")
+    'alert'
+    """
+    return next((alarm for alarm in reversed(ALARMS) if alarm in statuses), None)
