@@ -1,0 +1,155 @@
+"""One channel of a recording as the few numbers that are followed over time."""
+
+from functools import lru_cache
+from math import ceil, log
+from zlib import crc32
+
+import numpy as np
+from scipy import fft
+
+from bearinglab.domain.errors import BearingLabError
+from bearinglab.domain.recording import Recording
+
+SNAPSHOT_VERSION = 1
+
+# Fixed in Hz, so that a change of sampling rate leaves the bands where they were.
+BAND_EDGES_HZ = (10, 40, 160, 640, 1280, 2560, 5120, 10240, 20480, 40960)
+BANDS = len(BAND_EDGES_HZ) - 1
+BANDS_MEASURED = 5  # the highest ones that the recording holds
+
+RMS, KURTOSIS, RPM, LOAD, SPECTRUM_RANGE = range(5)
+"""Single columns. `LOAD` is a code for the stated load; `SPECTRUM_RANGE` is 0 dB for white noise."""
+FLOOR, IMPACTS, LINE_DEPTH, LINE_HEIGHT, LINE_HZ = (
+    slice(5 + BANDS * group, 5 + BANDS * (group + 1)) for group in range(5)
+)
+"""One column per band, in dB but for the last: the band's median envelope, without tones;
+the envelope's peaks over that median; and the envelope's clearest line, over the
+mean envelope, over the noise beside it, and in Hz."""
+SNAPSHOT_SIZE = LINE_HZ.stop
+
+FEWEST_SAMPLES = 256
+LONGEST_SEGMENT, MOST_SEGMENTS = 2**15, 8
+BLOCK = 32  # bins that share one estimate of the noise
+TONE_LIMIT = 4.0  # times the median amplitude beside it; noise passes that in 1 bin of 65,000
+TAPERED_SHARE = 1 / 32  # of a segment, at each end
+IMPACT_QUANTILE = 0.98  # high enough for a train of impacts, too low for a single knock
+SHORTEST_TRAIN_S = 0.4  # in a shorter recording, one knock fills that quantile
+SLOWEST_LINE_BIN = 5  # fewer cycles than this are a swell, not a rhythm
+LOAD_STEP = 1.25  # numeric loads within this ratio count as one
+TINY = 1e-12
+
+
+def measure(recording: Recording) -> np.ndarray:
+    """Measure a recording of one channel.
+
+    Returns
+    -------
+    float32 of shape (SNAPSHOT_SIZE,), with NaN for whatever is unknown or outside the spectrum
+
+    Examples
+    --------
+    >>> seconds = np.arange(12000) / 12000
+    >>> noise = np.random.default_rng(0).standard_normal(12000)
+    >>> samples = noise * (1 + 0.5 * np.cos(2 * np.pi * 107 * seconds))
+    >>> snapshot = measure(Recording(name="pump", samples=samples, rate_hz=12000))
+    >>> round(snapshot[LINE_HZ][5])
+    107
+    """
+    if recording.samples.ndim != 1:
+        raise BearingLabError(f"{recording.name} has several channels. Choose one with --channel.")
+    if len(recording.samples) < FEWEST_SAMPLES:
+        raise BearingLabError(
+            f"{recording.name}: {len(recording.samples)} samples are too few to follow over time. "
+            f"Record {FEWEST_SAMPLES} or more."
+        )
+    snapshot = np.full(SNAPSHOT_SIZE, np.nan, np.float32)
+    snapshot[RPM], snapshot[LOAD] = recording.shaft_rpm or np.nan, _load_code(recording.load)
+    centred = recording.samples - recording.samples.mean()
+    if not np.ptp(centred):
+        snapshot[RMS] = 0
+        return snapshot
+    rms = np.sqrt(np.dot(centred, centred) / len(centred))
+    samples = (centred / rms).astype(np.float32, copy=False)
+    squares = samples * samples
+    snapshot[RMS], snapshot[KURTOSIS] = rms, np.dot(squares, squares) / len(squares)
+    _measure_bands(samples, recording.rate_hz, snapshot)
+    if recording.seconds < SHORTEST_TRAIN_S:
+        snapshot[IMPACTS] = np.nan
+    snapshot[FLOOR] += decibels(rms)
+    return snapshot
+
+
+def decibels(amplitude: np.ndarray | float) -> np.ndarray:
+    """20 log10, finite at zero."""
+    return np.asarray(20 * np.log10(np.maximum(amplitude, TINY)))
+
+
+def _measure_bands(samples: np.ndarray, rate_hz: float, snapshot: np.ndarray) -> None:
+    segments = _segments(samples)
+    length = segments.shape[1]
+    spectrum = fft.rfft(segments * _taper(length))[:, : length // 2 // BLOCK * BLOCK]
+    amplitude = np.abs(spectrum) + TINY
+    noise = _block_medians(amplitude)
+    # Tones follow speed and load from band to band, and beat in the envelope. Impacts are broad.
+    toneless = spectrum * np.minimum(1, TONE_LIMIT * noise.repeat(BLOCK, axis=1) / amplitude)
+    quiet, loud = np.sort(noise.mean(axis=0))[[noise.shape[1] // 20, -1 - noise.shape[1] // 50]]
+    snapshot[SPECTRUM_RANGE] = decibels(loud / quiet)
+
+    edges = np.minimum(np.multiply(BAND_EDGES_HZ, length / rate_hz), spectrum.shape[1]).astype(int)
+    for band in np.flatnonzero(np.diff(edges) >= BLOCK)[-BANDS_MEASURED:]:
+        bins = slice(edges[band], edges[band + 1])
+        width = bins.stop - bins.start
+        # Levels are densities, so that they depend on neither the length nor the rate.
+        to_density = 1 / np.sqrt(width * length * rate_hz)
+        points = fft.next_fast_len(width, real=True)
+        envelope = np.abs(fft.ifft(toneless[:, bins], points, norm="forward"))
+        edge = ceil(TAPERED_SHARE * points)
+        envelope = envelope[:, edge:-edge]
+        ordered = np.sort(envelope, axis=None)
+        median, peaks = ordered[len(ordered) // 2], ordered[int(IMPACT_QUANTILE * len(ordered))]
+        depth, height, line_bin = _clearest_line(envelope, points)
+        ratios = [median * to_density, peaks / (median + TINY), depth, height]
+        columns = snapshot[FLOOR.start + band :: BANDS]
+        columns[:-1], columns[-1] = decibels(np.array(ratios)), line_bin * rate_hz / length
+
+
+def _clearest_line(envelope: np.ndarray, points: int) -> tuple[float, float, float]:
+    """Its depth, its height over the noise and its place, in cycles per segment."""
+    mean = envelope.mean() + TINY
+    # Padded to twice the length, so that a line between two bins loses under 1 dB.
+    amplitude = np.abs(fft.rfft(envelope - mean, 2 * points))
+    amplitude = np.sqrt((amplitude**2).mean(axis=0)) if len(amplitude) > 1 else amplitude[0]
+    block = min(4 * BLOCK, points // 2)
+    amplitude = amplitude[: max(1, points // 2 // block) * block]
+    heights = amplitude / (_block_medians(amplitude, block).repeat(block) + TINY)
+    heights[: 2 * SLOWEST_LINE_BIN] = 0
+    place = int(np.argmax(heights * amplitude))
+    return 2 * amplitude[place] / envelope.shape[1] / mean, heights[place], place / 2
+
+
+def _block_medians(values: np.ndarray, block: int = BLOCK) -> np.ndarray:
+    return np.sort(values.reshape(*values.shape[:-1], -1, block))[..., block // 2]
+
+
+def _segments(samples: np.ndarray) -> np.ndarray:
+    """Rows spread over the recording, each short enough for the speed to hold."""
+    length = fft.prev_fast_len(min(len(samples), LONGEST_SEGMENT), real=True)
+    count = min(round(len(samples) / length), MOST_SEGMENTS)
+    step = (len(samples) - length) // max(count - 1, 1)
+    return np.stack([samples[row * step : row * step + length] for row in range(count)])
+
+
+@lru_cache(maxsize=8)
+def _taper(length: int) -> np.ndarray:
+    from_end = np.minimum(np.arange(length), np.arange(length)[::-1]) / (TAPERED_SHARE * length)
+    return np.asarray(np.sin(np.pi / 2 * np.minimum(from_end, 1)) ** 2, np.float32)
+
+
+def _load_code(load: str | None) -> float:
+    """Equal for equal names and for close numbers, and exact as a float32."""
+    if load is None:
+        return np.nan
+    try:
+        return round(log(float(load), LOAD_STEP))
+    except (ValueError, OverflowError):  # a name, or no load at all
+        return crc32(load.strip().casefold().encode(errors="replace")) % 2**24
