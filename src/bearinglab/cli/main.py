@@ -16,6 +16,7 @@ NAME_CONTEXT = 80  # characters shown around one that cannot be encoded
 # Each command is a function that takes the remaining arguments.
 COMMANDS = {
     "diagnose": ("diagnose:diagnose", "say which fault each recording shows"),
+    "trend": ("trend:trend", "watch each point over time: how bad, since when, how fast"),
     "label": ("label:label", "label recordings on a local page, the most useful first"),
     "manifest": ("manifest:manifest", "draft or check the table that describes your recordings"),
     "run": ("run:run", "run one experiment; takes Hydra overrides"),

@@ -18,6 +18,7 @@ from bearinglab.datasets.readers import (
 )
 from bearinglab.domain.bearing import FAULTS, HEALTHY, FaultOrders
 from bearinglab.domain.errors import BearingLabError
+from bearinglab.domain.levels import ZoneLimits
 from bearinglab.domain.recording import Recording
 from bearinglab.domain.speed import STATED, SpeedProfile
 from bearinglab.domain.units import SENSOR_OUTPUTS, Sensitivity, known_unit
@@ -52,6 +53,9 @@ class Entry:
     sensitivity: Sensitivity | None = None
     tacho: str | None = None
     pulses_per_turn: float | None = None
+    zone_limits: ZoneLimits | None = None
+    restart: bool = field(default=False, compare=False)
+    """Whether a trend learns a new baseline from here on, as after a repair."""
     take: str | None = field(default=None, compare=False)
     row: int | None = field(default=None, compare=False)
     flags: tuple[str, ...] = field(default=(), compare=False)

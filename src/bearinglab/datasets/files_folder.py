@@ -17,6 +17,7 @@ MOST_NAMED = 5
 MANIFEST_NAMES = ("manifest.csv", "manifest.xlsx")
 SKIPPED_FOLDERS = ("mlruns", "outputs", "__MACOSX")
 NOT_CLASSES = ("train", "training", "test", "testing", "val", "valid", "validation")
+HISTORY_HEADER = b"machine,point,channel,file,time,status,level_db,"
 NO_LABEL = ("unlabelled", "unlabeled", "unknown")
 
 
@@ -79,9 +80,15 @@ def _walk(
             yield (*parts, item.name), folder / item.name
 
 
+def holds_history(csv: Path) -> bool:
+    """True for a table that `trend --csv` wrote."""
+    with csv.open("rb", buffering=0) as file:
+        return file.read(len(HISTORY_HEADER)) == HISTORY_HEADER
+
+
 def _is_recording(path: Path) -> bool:
     with suppress(OSError):  # the reader will say what is wrong
-        if path.suffix.lower() == ".csv" and holds_verdicts(path):
+        if path.suffix.lower() == ".csv" and (holds_verdicts(path) or holds_history(path)):
             return False
     return is_recording_file(path)
 

@@ -47,6 +47,16 @@ def find_copies(sketches: Sequence[Sketch]) -> list[list[int]]:
     return list(groups.values())
 
 
+def could_be_copies(projections: np.ndarray) -> list[int]:
+    """Of many sketches' projections, the positions of the few that `find_copies` need see."""
+    signs = np.packbits(projections > 0, axis=1)
+    shares_a_band = np.zeros(len(projections), bool)
+    for band in signs.view(f"u{WIDTH // BANDS // 8}").T:
+        _, which, counts = np.unique(band, return_inverse=True, return_counts=True)
+        shares_a_band |= counts[which] > 1
+    return np.flatnonzero(shares_a_band).tolist()
+
+
 def label_conflict(group: Sequence[RecordingInfo]) -> str | None:
     labelled = [info for info in group if info.label is not None]
     if len({info.label for info in labelled}) < 2:

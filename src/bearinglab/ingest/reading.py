@@ -64,10 +64,25 @@ def read_all(
     >>> first.result, isinstance(second, Problem)
     (2.0, True)
     """
-    read = partial(_read_one, use=use, split_channels=split_channels)
-    batches = map_files(read, entries) if parallel else map(read, entries)
-    for outcomes in progress(description, "files", batches, len(entries)):
+    for outcomes in read_by_entry(
+        entries, use, split_channels=split_channels, parallel=parallel, description=description
+    ):
         yield from outcomes
+
+
+def read_by_entry(
+    entries: Sequence[Entry],
+    use: Callable[[Recording], T],
+    *,
+    split_channels: bool = False,
+    parallel: bool = True,
+    description: str = "Reading",
+    may_fork: bool = False,
+) -> Iterator[list[CheckedFile[T] | Problem]]:
+    """As `read_all`, with one list of outcomes for each entry. For `may_fork`, see `map_files`."""
+    read = partial(_read_one, use=use, split_channels=split_channels)
+    batches = map_files(read, entries, may_fork=may_fork) if parallel else map(read, entries)
+    yield from progress(description, "files", batches, len(entries))
 
 
 def partition(

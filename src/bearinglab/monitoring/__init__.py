@@ -1,0 +1,1 @@
+"""One measuring point over time: baselines, alarms and their sources."""

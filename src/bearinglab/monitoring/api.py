@@ -1,0 +1,128 @@
+"""Following every point of a folder or a manifest over time."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, replace
+from datetime import date
+
+from bearinglab.datasets.files_folder import some_of
+from bearinglab.datasets.readers import ALL
+from bearinglab.datasets.signal_options import SignalOptions
+from bearinglab.domain.levels import ZoneLimits
+from bearinglab.ingest.listing import PathLike, find_entries
+from bearinglab.ingest.reading import Problem
+from bearinglab.monitoring.copies import without_copies
+from bearinglab.monitoring.judging import judge_machine, urgency
+from bearinglab.monitoring.measured import Measured, measure_entries
+from bearinglab.monitoring.ordering import in_order, with_times_from_paths
+from bearinglab.monitoring.restarts import Restart
+from bearinglab.monitoring.results import Trends
+from bearinglab.monitoring.series import Series, group
+
+When = str | date | os.PathLike[str]
+
+
+def trend(
+    source: PathLike | Iterable[PathLike],
+    *,
+    rate_hz: float | None = None,
+    rpm: float | None = None,
+    bearing_type: str | int | None = None,
+    channel: str | int | None = None,
+    units: str | None = None,
+    sensitivity: str | None = None,
+    pattern: str | None = None,
+    tacho: str | int | None = None,
+    pulses_per_turn: float | None = None,
+    machine_class: str | None = None,
+    restart: When | Iterable[When] = (),
+) -> Trends:
+    """Judge each point against its own earlier recordings. A bad file stops no other.
+
+    Parameters
+    ----------
+    source : folders, manifests or files, one or several
+    rate_hz, rpm, bearing_type, channel, units, sensitivity, pattern, tacho, pulses_per_turn :
+        as for `diagnose`. Speed and bearing are needed only to name the damaged part
+    machine_class : for velocity zones: a class such as "medium-rigid", or "1.4/2.8/4.5" in mm/s
+    restart : repairs, from which a new baseline is learnt. Each is a time or the first file
+        afterwards, with the machine or point in front if there are several: "pump 3=2024-03-01"
+
+    Returns
+    -------
+    A list of `PointTrend`, the most urgent first, with `.table`, `.history`, `.problems` and
+    `.notices`.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> noise = np.random.default_rng(0).standard_normal((41, 4096))
+    >>> noise[40] *= 20
+    >>> for day, samples in enumerate(noise):
+    ...     np.save(f"fan_{day}.npy", samples)
+    >>> (fan,) = trend(".", rate_hz=12000)
+    >>> fan.status, fan.first_alarm
+    ('danger', 'fan_40.npy')
+    """
+    options = SignalOptions(
+        rate_hz, rpm, bearing_type, channel, units, sensitivity, pattern, tacho, pulses_per_turn
+    )
+    paths = [source] if isinstance(source, str | os.PathLike) else list(source)
+    restarts = [restart] if isinstance(restart, str | date | os.PathLike) else list(restart)
+    return trend_of(paths, options, restarts, machine_class)
+
+
+def trend_of(
+    paths: Sequence[PathLike],
+    options: SignalOptions,
+    restarts: Sequence[When],
+    machine_class: str | None,
+) -> Trends:
+    """As `trend`, for a caller that holds the signal options as one object."""
+    limits = ZoneLimits.parse(machine_class) if machine_class else None
+    listing = find_entries(paths, options)
+    outcomes = measure_entries(listing.entries)
+    rows = with_times_from_paths([each for each in outcomes if isinstance(each, Measured)])
+    asked = asdict(options) | {"machine_class": machine_class, "restart": list(map(str, restarts))}
+    trends = Trends(
+        problems=[each for each in outcomes if isinstance(each, Problem)],
+        notices=listing.notices(),
+        source=", ".join(map(os.fspath, paths)),
+        options={name: value for name, value in asked.items() if value not in (None, [])},
+    )
+    if not rows:
+        return trends
+    every = _tidied(group(rows, channels_are_axes=str(options.channel).lower() == ALL), trends)
+    machines = defaultdict(list)
+    for series, repairs in zip(every, _repairs(every, restarts), strict=True):
+        machines[series.machine].append((series, repairs))
+    for points in machines.values():
+        trends += judge_machine(points, limits)
+    trends.sort(key=urgency)
+    return trends
+
+
+def _tidied(every: Sequence[Series], trends: Trends) -> list[Series]:
+    """Each in order and without copies. What is left out is noted in `trends`."""
+    tidy, copies = [], {}
+    for series in every:
+        rows, problems = in_order(series.rows)
+        rows, originals = without_copies(rows)
+        tidy.append(replace(series, rows=rows))
+        trends.problems += problems
+        copies |= originals
+    if copies:
+        names = some_of([f"{copy} (of {original})" for copy, original in copies.items()])
+        trends.notices.append(f"Copies, so counted once ({len(copies)}): {names}.")
+    return tidy
+
+
+def _repairs(every: Sequence[Series], restarts: Sequence[When]) -> list[set[int]]:
+    """For each series: the positions that the manifest or the caller marks."""
+    repairs = [{at for at, row in enumerate(each.rows) if row.entry.restart} for each in every]
+    for given in restarts:
+        for which, position in Restart.parse(given).positions(every).items():
+            if position < len(every[which].rows):
+                repairs[which].add(position)
+    return repairs

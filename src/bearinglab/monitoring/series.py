@@ -1,0 +1,179 @@
+"""Sorting measured recordings into series: one for each machine, point and channel."""
+
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple, TypeVar
+
+from bearinglab.datasets.times import YEAR_FIRST, YEAR_LAST
+from bearinglab.monitoring.measured import Measured
+from bearinglab.monitoring.ordering import without_suffix
+
+K = TypeVar("K", bound=Hashable)
+RATE_TOLERANCE = 0.01  # a rate that comes from time stamps wavers from file to file
+FEWEST_FILES_PER_NAME = 3  # on average; with fewer, names tell recordings apart, not machines
+_DATE = rf"(?<!\d)(?:{YEAR_FIRST}|{YEAR_LAST})(?!\d)"
+_PERIOD = r"(?:day|week|month|hour)[-_ ]?\d+"
+_DATED_FOLDER = re.compile(
+    rf"(?:^|/)(?:{YEAR_FIRST}|{YEAR_LAST}|{_PERIOD}|20\d\d(?:[-_./]w?\d\d?){{0,3}})(?=/|$)", re.I
+)
+_DATE_IN_NAME = re.compile(_DATE)
+_LAST_NUMBER = re.compile(r"(\d+)\D*$")
+_NO_PART_OF_A_NAME = re.compile(rf"\d+ ?(?:rpm|k?hz)|{_PERIOD}|(?<![a-z])copy\b|\(\d+\)", re.I)
+_RECORD_NUMBER = re.compile(r"^X\d+_")  # CWRU names a channel X097_DE_time
+
+
+class Place(NamedTuple):
+    """Where a recording was taken. Any part may be unknown."""
+
+    machine: str | None
+    point: str | None
+    channel: str | None
+
+
+@dataclass(frozen=True)
+class Series:
+    """The recordings of one sensor. Series with the same `point` are axes at one bearing."""
+
+    machine: str | None
+    point: str
+    rows: list[Measured]
+
+    @property
+    def channel(self) -> str | None:
+        return self.rows[-1].channel_name
+
+
+def stated_place(row: Measured) -> Place:
+    """What the manifest, the pattern or the file says. A file's only channel needs no name."""
+    channel = row.channel and _RECORD_NUMBER.sub("", row.channel)
+    return Place(row.machine, row.point or row.entry.bearing, channel)
+
+
+def group(rows: Sequence[Measured], *, channels_are_axes: bool = False) -> list[Series]:
+    """The series, each in no particular order.
+
+    Parameters
+    ----------
+    rows : all that was measured
+    channels_are_axes : a file's channels sit at one point, even if none is named
+    """
+    folder_of = subfolders(rows)
+    places: dict[Place, list[Measured]] = defaultdict(list)
+    for stated, members in grouped(rows, stated_place).items():
+        for machine, of_machine in _by_machine(stated, members, folder_of).items():
+            # One file for each axis: only the channel's name tells them apart.
+            axes = _if_concurrent(of_machine, lambda row: row.channel_name)
+            for name, of_axis in axes.items():
+                places[Place(machine, stated.point, name or stated.channel)] += of_axis
+    names = _point_names(list(places), channels_are_axes, rows[0].entry.path.absolute().parent.name)
+    return [
+        Series(place.machine, f"{names[place]} ({setup})" if setup else names[place], members)
+        for place, of_place in places.items()
+        for setup, members in _by_setup(of_place).items()
+    ]
+
+
+def grouped(rows: Iterable[Measured], key: Callable[[Measured], K]) -> dict[K, list[Measured]]:
+    """The rows by their keys, in the order in which they came."""
+    groups = defaultdict(list)
+    for row in rows:
+        groups[key(row)].append(row)
+    return dict(groups)
+
+
+def subfolders(rows: Sequence[Measured]) -> Callable[[Measured], str]:
+    """Gives a row's folder below the one that all share, without folders that name a date."""
+    folder = {row.file: row.file.rpartition(os.sep)[0] for row in rows}
+    whole = {each: os.path.abspath(each).split(os.sep) for each in set(folder.values())}  # noqa: PTH100
+    undated = {each: _DATED_FOLDER.sub("", "/".join(whole[each])).split("/") for each in whole}
+    shared = len(os.path.commonprefix(list(undated.values())))
+    below = {each: "/".join(parts[shared:]) for each, parts in undated.items()}
+    return lambda row: below[folder[row.file]]
+
+
+def is_same_setup(one: Measured, other: Measured) -> bool:
+    """Whether their levels can be compared."""
+    return one.units == other.units and abs(one.rate_hz / other.rate_hz - 1) < RATE_TOLERANCE
+
+
+def _by_machine(
+    stated: Place, rows: list[Measured], folder_of: Callable[[Measured], str]
+) -> dict[str | None, list[Measured]]:
+    if stated.machine:
+        return {stated.machine: rows}
+    if stated.point:
+        return _if_concurrent(rows, folder_of)
+    return {
+        "/".join(filter(None, [folder, name])) or None: members
+        for folder, of_folder in grouped(rows, folder_of).items()
+        for name, members in _if_concurrent(of_folder, lambda row: name_stem(row.file)).items()
+    }
+
+
+def _by_setup(rows: list[Measured]) -> dict[str | None, list[Measured]]:
+    """A collector may take turns between two sampling rates. Each is then a series."""
+    firsts: list[Measured] = []
+    names = {}
+    for key, (row, *_) in grouped(rows, lambda row: (row.rate_hz, row.units)).items():
+        first = next((each for each in firsts if is_same_setup(row, each)), row)
+        if first is row:
+            firsts.append(row)
+        names[key] = ", ".join(filter(None, [f"{first.rate_hz:g} Hz", first.units]))
+    return _if_concurrent(rows, lambda row: names[row.rate_hz, row.units])
+
+
+def _if_concurrent(
+    rows: list[Measured], name_of: Callable[[Measured], str | None]
+) -> dict[str | None, list[Measured]]:
+    """Split by name if the parts run side by side. Parts that follow each other are one series."""
+    parts = grouped(rows, name_of)
+    if len(parts) > 1 and len(rows) >= FEWEST_FILES_PER_NAME * len(parts):
+        moments = [[_moment(row) for row in part] for part in parts.values()]
+        spans = sorted((min(each), max(each)) for each in moments)
+        if any(start <= end for (_, end), (start, _) in pairwise(spans)):
+            return parts
+    return {None: rows}
+
+
+def _moment(row: Measured) -> float:
+    if row.time:
+        return row.time.timestamp()
+    match = _LAST_NUMBER.search(_bare_name(row.file))
+    return float(match[1]) if match else 0
+
+
+def _bare_name(file: str) -> str:
+    return _NO_PART_OF_A_NAME.sub("", without_suffix(file.rpartition(os.sep)[2]))
+
+
+def name_stem(file: str) -> str:
+    """What a file's name says besides its time, its running number and the speed.
+
+    >>> name_stem("pump2_2024-03-01_1480rpm.wav"), name_stem("fan_0017 - Copy.csv")
+    ('pump2', 'fan')
+    """
+    name = _bare_name(file)
+    if date := _DATE_IN_NAME.search(name):
+        name = name[: date.start()] + name[date.end() :]
+    elif number := _LAST_NUMBER.search(name):
+        name = name[: number.start()] + name[number.end(1) :]
+    return re.sub(r"[-_. ]+", "_", name).strip("_")
+
+
+def _point_names(places: list[Place], channels_are_axes: bool, folder: str) -> dict[Place, str]:
+    """The stated name where that is clear, with the machine's in front where it is not."""
+    n_machines = Counter(point for _, point in {(each.machine, each.point) for each in places})
+    n_channels = Counter(each.machine for each in places if not each.point)
+    names = {}
+    for place in places:
+        if place.point:
+            parts = [place.machine if n_machines[place.point] > 1 else None, place.point]
+        else:
+            is_a_point = n_channels[place.machine] > 1 and not channels_are_axes
+            parts = [place.machine, place.channel if is_a_point else None]
+        names[place] = "/".join(filter(None, parts)) or folder
+    return names

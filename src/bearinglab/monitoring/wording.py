@@ -1,0 +1,87 @@
+"""Trends in words, and as a table for the terminal."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import PurePath
+
+from bearinglab.domain.diagnosis import NO_FAULT
+from bearinglab.ingest.reading import Problem
+from bearinglab.monitoring.course import LEARNING, NORMAL, STOPPED
+from bearinglab.monitoring.results import PointTrend
+from bearinglab.reports.tables import text_table
+
+PROBLEMS_SHOWN = 10
+PARTS = {"outer": "outer race", "inner": "inner race", "ball": "rolling elements", "cage": "cage"}
+
+
+def sentence(point: PointTrend) -> str:
+    """How bad, since when and how fast."""
+    if point.status == LEARNING:
+        count = point.n_recordings - max(point.history.restarts, default=0)
+        parts = [f"Learning its baseline, from {count} recording{'s' * (count != 1)} so far."]
+    elif point.status == NORMAL:
+        parts = ["Within the limits of its baseline."]
+        if point.first_alarm:
+            parts.append(f"It alarmed at {_when(point.first_alarm_time, point.first_alarm)}.")
+    else:
+        parts = [_rise(point)]
+        if point.source:
+            parts.append(f"It only hears the damage at {point.source}.")
+        elif point.fault in PARTS:
+            parts.append(f"The lines point to the {PARTS[point.fault]}.")
+    if point.history.statuses[-1] == STOPPED:
+        parts.append("The machine stands in the last recording.")
+    return " ".join(parts)
+
+
+def as_text(points: Sequence[PointTrend]) -> str:
+    """One row for each point, without the columns that no point fills."""
+    rows = [_cells(point) for point in points]
+    header = [name for name in rows[0] if any(row[name] for row in rows)]
+    table = text_table(header, [[row[name] for name in header] for row in rows])
+    if len(points) == 1:
+        return table
+    counts = Counter(point.status for point in points)
+    return f"{table}\n\nPoints: {', '.join(f'{n} {status}' for status, n in counts.items())}."
+
+
+def problem_summary(problems: Sequence[Problem]) -> str:
+    """The first few, and how many there are."""
+    if len(problems) == 1:
+        return str(problems[0])
+    lines = [f"{len(problems)} recordings could not be used:", *map(str, problems[:PROBLEMS_SHOWN])]
+    if len(problems) > PROBLEMS_SHOWN:
+        lines.append(f"… and {len(problems) - PROBLEMS_SHOWN} more.")
+    return "\n  ".join(lines)
+
+
+def _rise(point: PointTrend) -> str:
+    text = f"The {point.indicator or 'level'}"
+    if point.level_db is not None:
+        text += f" is {point.level_db:+.0f} dB from its baseline and"
+    text += f" began to rise at {_when(point.onset_time, point.onset or point.first_alarm)}"
+    if point.growth_db_per_day is not None:
+        text += f"; it now changes by {point.growth_db_per_day:+.3g} dB a day"
+    elif point.growth_db_per_recording is not None:
+        text += f"; it now changes by {point.growth_db_per_recording:+.2g} dB a recording"
+    return f"{text}."
+
+
+def _when(time: datetime | None, file: str | None) -> str:
+    return f"{time:%Y-%m-%d %H:%M}" if time else PurePath(file or "").name
+
+
+def _cells(point: PointTrend) -> dict[str, str]:
+    is_named_after_machine = not point.machine or point.point.startswith(point.machine)
+    return {
+        "machine": "" if is_named_after_machine else str(point.machine),
+        "point": point.point,
+        "channel": "" if point.point.endswith(point.channel or "") else str(point.channel),
+        "status": point.status,
+        "fault": "" if point.fault == NO_FAULT else point.fault,
+        "zone": point.zone or "",
+        "first alarm": _when(point.first_alarm_time, point.first_alarm),
+        "latest": _when(point.latest_time, point.latest),
+        "reason": " ".join([point.reason, *point.flags]),
+    }
