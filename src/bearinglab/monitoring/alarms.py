@@ -16,9 +16,12 @@ LOUD_WITNESSES = 3  # while learning, so many must be loud before the quiet ones
 BASELINE_SHARE = 0.5  # the earlier half: a share means the same at any density of recordings
 REFIT_GROWTH = 1.1  # refits at geometric steps keep the work linear
 
-# So many of the latest four must be past the limit. Noise makes no clear line, so two will do.
-WINDOW, NEEDED = 4, np.repeat([3, 2, 3], BANDS)
-JUMP_DB = np.repeat([5.0, 8.0, 5.0], BANDS)  # past the alert limit: no need to persist
+# A snapshot past a limit scores a point, and another for each step beyond. A fast line, which noise
+# cannot make, scores more. So a small rise must persist, and a jump alarms at once.
+WINDOW, ALARM_POINTS = 4, 3
+FIRST_POINTS = np.repeat([1, 1.5, 1, 1], BANDS)
+STEP_DB = np.repeat([2.5, 4.0, 4.0, 2.5], BANDS)
+GRAVE_NEEDED = 2  # snapshots of the window, unless one is a jump
 CALM_DB = -ALERT_MARGIN_DB / 2
 CALM_COUNT, CALM_SHARE = 3, 0.25  # an alarm ends after so many calm ones, plus a share of its own
 
@@ -68,13 +71,10 @@ def _watch(snapshots: np.ndarray, sound: list[int], judged: Judged) -> None:
             values = np.where(is_stopped[:, None], np.nan, getattr(rises, field.name))
             getattr(judged.rises, field.name)[start : start + len(batch)] = values
 
-        is_over = rises.excess > 0
-        is_grave = is_over & (rises.level >= rises.danger)
-        is_jump = (rises.excess > JUMP_DB).any(axis=1)
-        is_calm = (rises.excess < CALM_DB).all(axis=1)
-        needed = np.where(is_over, NEEDED, WINDOW + 1).min(axis=1)
-        needed[is_jump] = 1
-        signs = zip(needed.tolist(), is_grave.any(axis=1).tolist(), is_calm.tolist(), strict=True)
+        points = FIRST_POINTS + np.maximum(rises.excess, 0) // STEP_DB
+        points = np.where(rises.excess > 0, points, 0).max(axis=1)
+        is_grave, is_calm = rises.is_grave.any(axis=1), (rises.excess < CALM_DB).all(axis=1)
+        signs = zip(points.tolist(), is_grave.tolist(), is_calm.tolist(), strict=True)
         for row, sign in enumerate(signs):
             if is_stopped[row]:
                 statuses.append(STOPPED)
@@ -91,19 +91,19 @@ class _Alarm:
 
     def __init__(self) -> None:
         self.status = NORMAL
-        self.over: deque[bool] = deque(maxlen=WINDOW)
+        self.points: deque[float] = deque(maxlen=WINDOW)
         self.grave: deque[bool] = deque(maxlen=WINDOW)
         self.troubled = self.calm = 0
 
-    def after(self, needed: int, is_grave: bool, is_calm: bool) -> str:
-        """The status after one more snapshot, for which `needed` of the latest must be over."""
-        self.over.append(needed <= WINDOW)
+    def after(self, points: float, is_grave: bool, is_calm: bool) -> str:
+        """The status after one more snapshot."""
+        self.points.append(points)
         self.grave.append(is_grave)
-        if is_grave and sum(self.grave) >= needed:
-            self.status = DANGER
-        elif self.status == NORMAL and sum(self.over) >= needed:
+        if self.status == NORMAL and points and sum(self.points) >= ALARM_POINTS:
             self.status = ALERT
         if self.status != NORMAL:
+            if is_grave and (points >= ALARM_POINTS or sum(self.grave) >= GRAVE_NEEDED):
+                self.status = DANGER
             self.calm = self.calm + 1 if is_calm else 0
             self.troubled += not is_calm
             if self.calm >= CALM_COUNT + int(CALM_SHARE * self.troubled):

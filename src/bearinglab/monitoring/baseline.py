@@ -11,30 +11,31 @@ from bearinglab.monitoring.snapshot import (
     IMPACTS,
     LINE_DEPTH,
     LINE_HEIGHT,
-    LINE_HZ,
     LOAD,
     RMS,
     RPM,
+    SECONDS,
     SPECTRUM_RANGE,
     decibels,
 )
 
 # An indicator is one kind of evidence in one band: column `kind * BANDS + band`.
-KINDS = ("vibration", "envelope line", "impacts")
-VIBRATION, LINES, PEAKS = (slice(kind * BANDS, (kind + 1) * BANDS) for kind in range(len(KINDS)))
+KINDS = ("vibration", "envelope line", "slow envelope line", "impacts")
+VIBRATION, LINES, PEAKS = slice(0, BANDS), slice(BANDS, 3 * BANDS), slice(3 * BANDS, 4 * BANDS)
 
 # Margins are in dB over the top of the usual range, not in standard deviations: recordings that
 # are minutes apart vary far less than a sound machine does. docs/alarms.md gives their origin.
 TOP_QUANTILE = 0.95
-ALERT_MARGIN_DB = np.repeat([8.0, 2.5, 4.0], BANDS)
-DANGER_MARGIN_DB = np.repeat([11.0, 17.0, 14.0], BANDS)
+ALERT_MARGIN_DB = np.repeat([8.0, 4.0, 8.0, 4.0], BANDS)
+DANGER_MARGIN_DB = np.repeat([11.0, 18.0, 20.0, 14.0], BANDS)
 FEW_RECORDINGS_DB = 4.0  # divided by their number: a few understate the range
 CLEAR_LINE_DB = 15.5  # over the noise beside it; the tallest peak of noise is about 12
 MACHINE_LINE_DB = 4.0  # more margin for a line that the sound machine has too
-SHAFT_ORDERS, SHAFT_REACH = (1, 2, 3), 0.01
+SHORTEST_TRAIN_S = 0.4  # in a shorter recording, one knock passes for a train of impacts
 
 # What a change of speed or load may add to the limits.
 UNSTATED_CHANGE_DB, STATED_CHANGE_DB = 4.0, 4.0
+ROUGHER_DB = 2.0  # speed and load leave the envelope's peaks in proportion, to within this
 SPEED_EXPONENT = 2.0  # acceleration grows with up to the square of the speed
 SAME_SPEED_DB = 1.0  # 6% of the speed
 FAMILIAR_SHARE = 0.1  # of the baseline's recordings
@@ -52,6 +53,13 @@ class Rises:
     danger: np.ndarray
     excess: np.ndarray
     """How far the evidence is past the alert limit; -inf where there is none."""
+
+    @property
+    def is_grave(self) -> np.ndarray:
+        """Past the danger limit. Once an alarm stands, loudness needs no further evidence."""
+        counts = self.excess > 0
+        counts[:, VIBRATION] = True
+        return np.asarray(counts & (self.level >= self.danger))
 
     @classmethod
     def joined(cls, parts: list["Rises"]) -> "Rises":
@@ -84,13 +92,14 @@ class Baseline:
         margin = np.tile(ALERT_MARGIN_DB + FEW_RECORDINGS_DB / self.count, (len(snapshots), 1))
         margin += np.maximum(stated, unstated)
         margin[:, VIBRATION] += faster
-        margin[:, LINES] += MACHINE_LINE_DB * self._is_machine_line(snapshots)
+        margin[:, LINES] += MACHINE_LINE_DB * (self.middle[LINE_HEIGHT] > CLEAR_LINE_DB)
         excess = _character(snapshots) - self.top_character - margin
         alert = level - excess
         danger = self.top_level - self.middle_level + DANGER_MARGIN_DB + faster + stated
         excess[:, LINES][snapshots[:, LINE_HEIGHT] < CLEAR_LINE_DB] = -np.inf
+        excess[snapshots[:, SECONDS] < SHORTEST_TRAIN_S, PEAKS] = -np.inf
         excess[np.isnan(excess)] = -np.inf
-        return Rises(level, alert, np.maximum(alert, danger), excess)
+        return Rises(level, alert, danger, excess)
 
     def is_stopped(self, snapshots: np.ndarray) -> np.ndarray:
         """Per snapshot: is it far quieter than its speed explains, or just a sensor's noise?"""
@@ -115,12 +124,8 @@ class Baseline:
         # Speed and load lift all bands, but for one in which the sensor's own noise prevails.
         shared = np.sort(snapshots[:, FLOOR] - self.top[FLOOR], axis=1)[:, 1]
         unstated = np.minimum(np.fmax(shared, 0), UNSTATED_CHANGE_DB)
+        unstated[(snapshots[:, IMPACTS] - self.top[IMPACTS] > ROUGHER_DB).any(axis=1)] = 0
         return faster[:, None], stated[:, None], unstated[:, None]
-
-    def _is_machine_line(self, snapshots: np.ndarray) -> np.ndarray:
-        orders = 60 * snapshots[:, LINE_HZ] / snapshots[:, [RPM]]
-        is_shaft = (np.abs(orders[..., None] / SHAFT_ORDERS - 1) < SHAFT_REACH).any(axis=-1)
-        return np.asarray(is_shaft | (self.middle[LINE_HEIGHT] > CLEAR_LINE_DB))
 
 
 def leading_indicator(rises: Rises, rows: list[int]) -> int:
@@ -131,8 +136,7 @@ def leading_indicator(rises: Rises, rows: list[int]) -> int:
     """
     excess = rises.excess[rows]
     is_over = excess > 0
-    is_grave = is_over & (rises.level[rows] >= rises.danger[rows])
-    for is_past in (is_grave, is_over):
+    for is_past in (rises.is_grave[rows] & is_over.any(), is_over):
         if is_past.any():
             counts = is_past.sum(axis=0)
             amounts = np.where(is_past, rises.level[rows], 0).sum(axis=0)
@@ -161,7 +165,8 @@ def _character(snapshots: np.ndarray) -> np.ndarray:
 def _levels(snapshots: np.ndarray) -> np.ndarray:
     """What says how bad it is. These are absolute, because ratios fall as damage spreads."""
     floor = snapshots[:, FLOOR]
-    return np.hstack([floor, floor + snapshots[:, LINE_DEPTH], floor + snapshots[:, IMPACTS]])
+    lines = np.tile(floor, 2) + snapshots[:, LINE_DEPTH]
+    return np.hstack([floor, lines, floor + snapshots[:, IMPACTS]])
 
 
 def _is_plain(snapshots: np.ndarray) -> np.ndarray:

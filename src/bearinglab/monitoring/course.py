@@ -40,7 +40,7 @@ class Course:
     highest_db: np.ndarray
     """Per recording: the largest rise of any indicator."""
     new_lines_hz: np.ndarray
-    """Per recording and band: the envelope line that is past its limit, or NaN."""
+    """Per recording, a row of the envelope lines that are past their limits, with NaN between."""
     status: str
     """At the latest recording with the machine running."""
     latest: int | None
@@ -94,14 +94,15 @@ def follow(
     episode = _episode(running, statuses, rises) if status in ALARMS else []
     indicator = leading_indicator(rises, episode or running[-WINDOW:])
     level_db = rises.level[:, indicator].astype(float)
+    alert_db = rises.alert[:, indicator].astype(float)
     line_hz = _usual_line_hz(new_lines_hz[episode], indicator)
     # A jump has a rate too: from the recording before it.
     rising = running[-max(len(episode), 2) :] if episode else []
     return Course(
         statuses=statuses,
         level_db=level_db,
-        alert_db=rises.alert[:, indicator].astype(float),
-        danger_db=rises.danger[:, indicator].astype(float),
+        alert_db=alert_db,
+        danger_db=np.maximum(rises.danger[:, indicator], alert_db),
         highest_db=np.fmax.reduce(rises.level, axis=1),
         new_lines_hz=new_lines_hz,
         status=status,

@@ -64,9 +64,9 @@ def judge(snapshot: np.ndarray, known_good: np.ndarray) -> Comparison:
     )
     if baseline.is_stopped(snapshot[None])[0]:
         status = STOPPED
-    elif rises.excess[0, indicator] > 0:
-        status = DANGER if level >= danger else ALERT
+    elif (rises.excess > 0).any():
+        status = DANGER if rises.is_grave.any() else ALERT
     else:
         status = NORMAL
-    line_hz = float(snapshot[LINE_HZ][indicator % BANDS])
-    return Comparison(status, level, alert, danger, describe(indicator, line_hz))
+    line_hz = float(snapshot[LINE_HZ][(indicator - BANDS) % (2 * BANDS)])
+    return Comparison(status, level, alert, max(alert, danger), describe(indicator, line_hz))

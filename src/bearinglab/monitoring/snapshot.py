@@ -1,5 +1,6 @@
 """One channel of a recording as the few numbers that are followed over time."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 from math import ceil, log
 from zlib import crc32
@@ -17,14 +18,17 @@ BAND_EDGES_HZ = (10, 40, 160, 640, 1280, 2560, 5120, 10240, 20480, 40960)
 BANDS = len(BAND_EDGES_HZ) - 1
 BANDS_MEASURED = 5  # the highest ones that the recording holds
 
-RMS, KURTOSIS, RPM, LOAD, SPECTRUM_RANGE = range(5)
-"""Single columns. `LOAD` is a code for the stated load; `SPECTRUM_RANGE` is 0 dB for white noise."""
-FLOOR, IMPACTS, LINE_DEPTH, LINE_HEIGHT, LINE_HZ = (
-    slice(5 + BANDS * group, 5 + BANDS * (group + 1)) for group in range(5)
+RMS, KURTOSIS, RPM, LOAD, SECONDS, SPECTRUM_RANGE = range(6)
+"""Single columns. `LOAD` codes the stated load; `SPECTRUM_RANGE` is in dB, low for white noise."""
+FLOOR = slice(SPECTRUM_RANGE + 1, SPECTRUM_RANGE + 1 + BANDS)
+"""Per band, in dB: the median envelope, without tones."""
+IMPACTS = slice(FLOOR.stop, FLOOR.stop + BANDS)
+"""Per band, in dB: the envelope's peaks over that median."""
+LINE_DEPTH, LINE_HEIGHT, LINE_HZ = (
+    slice(start, start + 2 * BANDS) for start in range(IMPACTS.stop, IMPACTS.stop + 6 * BANDS, 2 * BANDS)
 )
-"""One column per band, in dB but for the last: the band's median envelope, without tones;
-the envelope's peaks over that median; and the envelope's clearest line, over the
-mean envelope, over the noise beside it, and in Hz."""
+"""Each band's clearest fast envelope line, then each band's clearest slow one: in dB over the mean
+envelope, in dB over the noise beside it, and in Hz."""
 SNAPSHOT_SIZE = LINE_HZ.stop
 
 FEWEST_SAMPLES = 256
@@ -33,7 +37,9 @@ BLOCK = 32  # bins that share one estimate of the noise
 TONE_LIMIT = 4.0  # times the median amplitude beside it; noise passes that in 1 bin of 65,000
 TAPERED_SHARE = 1 / 32  # of a segment, at each end
 IMPACT_QUANTILE = 0.98  # high enough for a train of impacts, too low for a single knock
-SHORTEST_TRAIN_S = 0.4  # in a shorter recording, one knock fills that quantile
+# Sound machines swell once or twice a turn; a damaged race is struck three times or more. Slow
+# lines are followed apart, so that they hide no fast one.
+SLOW_ORDER, SLOW_HZ_WITHOUT_SPEED = 2.3, 62.0
 SLOWEST_LINE_BIN = 5  # fewer cycles than this are a swell, not a rhythm
 LOAD_STEP = 1.25  # numeric loads within this ratio count as one
 TINY = 1e-12
@@ -64,6 +70,7 @@ def measure(recording: Recording) -> np.ndarray:
         )
     snapshot = np.full(SNAPSHOT_SIZE, np.nan, np.float32)
     snapshot[RPM], snapshot[LOAD] = recording.shaft_rpm or np.nan, _load_code(recording.load)
+    snapshot[SECONDS] = recording.seconds
     centred = recording.samples - recording.samples.mean()
     if not np.ptp(centred):
         snapshot[RMS] = 0
@@ -72,9 +79,8 @@ def measure(recording: Recording) -> np.ndarray:
     samples = (centred / rms).astype(np.float32, copy=False)
     squares = samples * samples
     snapshot[RMS], snapshot[KURTOSIS] = rms, np.dot(squares, squares) / len(squares)
-    _measure_bands(samples, recording.rate_hz, snapshot)
-    if recording.seconds < SHORTEST_TRAIN_S:
-        snapshot[IMPACTS] = np.nan
+    slow_hz = SLOW_ORDER * recording.shaft_rpm / 60 if recording.shaft_rpm else SLOW_HZ_WITHOUT_SPEED
+    _measure_bands(samples, recording.rate_hz, slow_hz, snapshot)
     snapshot[FLOOR] += decibels(rms)
     return snapshot
 
@@ -84,7 +90,7 @@ def decibels(amplitude: np.ndarray | float) -> np.ndarray:
     return np.asarray(20 * np.log10(np.maximum(amplitude, TINY)))
 
 
-def _measure_bands(samples: np.ndarray, rate_hz: float, snapshot: np.ndarray) -> None:
+def _measure_bands(samples: np.ndarray, rate_hz: float, slow_hz: float, snapshot: np.ndarray) -> None:
     segments = _segments(samples)
     length = segments.shape[1]
     spectrum = fft.rfft(segments * _taper(length))[:, : length // 2 // BLOCK * BLOCK]
@@ -107,14 +113,19 @@ def _measure_bands(samples: np.ndarray, rate_hz: float, snapshot: np.ndarray) ->
         envelope = envelope[:, edge:-edge]
         ordered = np.sort(envelope, axis=None)
         median, peaks = ordered[len(ordered) // 2], ordered[int(IMPACT_QUANTILE * len(ordered))]
-        depth, height, line_bin = _clearest_line(envelope, points)
-        ratios = [median * to_density, peaks / (median + TINY), depth, height]
-        columns = snapshot[FLOOR.start + band :: BANDS]
-        columns[:-1], columns[-1] = decibels(np.array(ratios)), line_bin * rate_hz / length
+        snapshot[FLOOR][band] = median * to_density
+        snapshot[IMPACTS][band] = peaks / (median + TINY)
+        lines = _clearest_lines(envelope, points, slow_hz * length / rate_hz)
+        for column, (depth, height, cycles) in zip((band, BANDS + band), lines, strict=True):
+            snapshot[LINE_DEPTH][column], snapshot[LINE_HEIGHT][column] = depth, height
+            snapshot[LINE_HZ][column] = cycles * rate_hz / length
+    snapshot[FLOOR.start : LINE_HZ.start] = decibels(snapshot[FLOOR.start : LINE_HZ.start])
 
 
-def _clearest_line(envelope: np.ndarray, points: int) -> tuple[float, float, float]:
-    """Its depth, its height over the noise and its place, in cycles per segment."""
+def _clearest_lines(
+    envelope: np.ndarray, points: int, slow_cycles: float
+) -> Iterator[tuple[float, float, float]]:
+    """The fast one and the slow one: depth, height over the noise, and cycles per segment."""
     mean = envelope.mean() + TINY
     # Padded to twice the length, so that a line between two bins loses under 1 dB.
     amplitude = np.abs(fft.rfft(envelope - mean, 2 * points))
@@ -122,9 +133,15 @@ def _clearest_line(envelope: np.ndarray, points: int) -> tuple[float, float, flo
     block = min(4 * BLOCK, points // 2)
     amplitude = amplitude[: max(1, points // 2 // block) * block]
     heights = amplitude / (_block_medians(amplitude, block).repeat(block) + TINY)
-    heights[: 2 * SLOWEST_LINE_BIN] = 0
-    place = int(np.argmax(heights * amplitude))
-    return 2 * amplitude[place] / envelope.shape[1] / mean, heights[place], place / 2
+    first = 2 * SLOWEST_LINE_BIN
+    split = max(first, round(2 * slow_cycles))
+    clearness = heights * amplitude
+    for start, stop in ((split, len(amplitude)), (first, min(split, len(amplitude)))):
+        if start < stop:
+            place = start + int(np.argmax(clearness[start:stop]))
+            yield 2 * amplitude[place] / envelope.shape[1] / mean, heights[place], place / 2
+        else:
+            yield np.nan, np.nan, np.nan
 
 
 def _block_medians(values: np.ndarray, block: int = BLOCK) -> np.ndarray:
