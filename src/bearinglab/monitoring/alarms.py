@@ -48,13 +48,18 @@ def _learn(snapshots: np.ndarray, statuses: list[str]) -> list[int]:
     """Add statuses until enough snapshots show the machine running; return their positions."""
     loudness = decibels(snapshots[:, RMS])
     running: list[int] = []
-    while len(running) < LEARNING_COUNT and (position := len(statuses)) < len(snapshots):
+    for position in range(len(statuses), len(snapshots)):
         if snapshots[position, RMS] > 0:
             running.append(position)
         if len(running) >= LOUD_WITNESSES:
             least = np.sort(loudness[running])[-LOUD_WITNESSES] - STOPPED_DB
             running = [each for each in running if loudness[each] > least]
         statuses.append(LEARNING if position in running else STOPPED)
+        if len(running) >= LEARNING_COUNT:
+            latest = loudness[running[1 - LOUD_WITNESSES :]]
+            is_starting = latest.max() - np.median(loudness[running]) > STOPPED_DB
+            if not is_starting:
+                break
     return running
 
 

@@ -16,6 +16,7 @@ from bearinglab.monitoring.snapshot import (
     RPM,
     SECONDS,
     SPECTRUM_RANGE,
+    TALLEST_TONE,
     decibels,
 )
 
@@ -41,6 +42,7 @@ SAME_SPEED_DB = 1.0  # 6% of the speed
 FAMILIAR_SHARE = 0.1  # of the baseline's recordings
 
 STOPPED_DB, STOPPED_IF_PLAIN_DB = 15.0, 6.0  # below the usual RMS
+NEW_TONE_DB = 10.0
 PLAIN_RANGE_DB = 7.5  # white noise has about 5.5, the running machines measured 11 or more
 
 
@@ -112,7 +114,9 @@ class Baseline:
         """Per snapshot: was the baseline only a sensor's noise, and is this a sound machine?"""
         is_loud = decibels(snapshots[:, RMS]) - decibels(self.top[RMS]) > STOPPED_DB
         is_smooth = (rises.excess[:, VIBRATION.stop :] < 0).all(axis=1)
-        return np.asarray(_is_plain(self.middle) & ~_is_plain(snapshots) & is_loud & is_smooth)
+        has_tone = snapshots[:, TALLEST_TONE] - self.top[TALLEST_TONE] > NEW_TONE_DB
+        is_machine = (has_tone | ~_is_plain(snapshots)) & is_loud & is_smooth
+        return np.asarray(_is_plain(self.middle) & is_machine)
 
     def _allowances(self, snapshots: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Columns of dB: for more speed, for a stated change, and for one that the bands show."""

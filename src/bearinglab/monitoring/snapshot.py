@@ -18,14 +18,15 @@ BAND_EDGES_HZ = (10, 40, 160, 640, 1280, 2560, 5120, 10240, 20480, 40960)
 BANDS = len(BAND_EDGES_HZ) - 1
 BANDS_MEASURED = 5  # the highest ones that the recording holds
 
-RMS, KURTOSIS, RPM, LOAD, SECONDS, SPECTRUM_RANGE = range(6)
-"""Single columns. `LOAD` codes the stated load; `SPECTRUM_RANGE` is in dB, low for white noise."""
+RMS, KURTOSIS, RPM, LOAD, SECONDS, TALLEST_TONE, SPECTRUM_RANGE = range(7)
+"""Single columns. `LOAD` codes the stated load. The last two, in dB, are low for white noise."""
 FLOOR = slice(SPECTRUM_RANGE + 1, SPECTRUM_RANGE + 1 + BANDS)
 """Per band, in dB: the median envelope, without tones."""
 IMPACTS = slice(FLOOR.stop, FLOOR.stop + BANDS)
 """Per band, in dB: the envelope's peaks over that median."""
 LINE_DEPTH, LINE_HEIGHT, LINE_HZ = (
-    slice(start, start + 2 * BANDS) for start in range(IMPACTS.stop, IMPACTS.stop + 6 * BANDS, 2 * BANDS)
+    slice(start, start + 2 * BANDS)
+    for start in range(IMPACTS.stop, IMPACTS.stop + 6 * BANDS, 2 * BANDS)
 )
 """Each band's clearest fast envelope line, then each band's clearest slow one: in dB over the mean
 envelope, in dB over the noise beside it, and in Hz."""
@@ -35,6 +36,8 @@ FEWEST_SAMPLES = 256
 LONGEST_SEGMENT, MOST_SEGMENTS = 2**15, 8
 BLOCK = 32  # bins that share one estimate of the noise
 TONE_LIMIT = 4.0  # times the median amplitude beside it; noise passes that in 1 bin of 65,000
+COMB_STRETCH_HZ, COMB_STRETCHES = 200, 5  # spares combs with teeth up to about 330 Hz apart
+LOWEST_COMB_HZ = 1280  # lower combs are mostly the shaft's
 TAPERED_SHARE = 1 / 32  # of a segment, at each end
 IMPACT_QUANTILE = 0.98  # high enough for a train of impacts, too low for a single knock
 # Sound machines swell once or twice a turn; a damaged race is struck three times or more. Slow
@@ -79,7 +82,9 @@ def measure(recording: Recording) -> np.ndarray:
     samples = (centred / rms).astype(np.float32, copy=False)
     squares = samples * samples
     snapshot[RMS], snapshot[KURTOSIS] = rms, np.dot(squares, squares) / len(squares)
-    slow_hz = SLOW_ORDER * recording.shaft_rpm / 60 if recording.shaft_rpm else SLOW_HZ_WITHOUT_SPEED
+    slow_hz = (
+        SLOW_ORDER * recording.shaft_rpm / 60 if recording.shaft_rpm else SLOW_HZ_WITHOUT_SPEED
+    )
     _measure_bands(samples, recording.rate_hz, slow_hz, snapshot)
     snapshot[FLOOR] += decibels(rms)
     return snapshot
@@ -90,15 +95,18 @@ def decibels(amplitude: np.ndarray | float) -> np.ndarray:
     return np.asarray(20 * np.log10(np.maximum(amplitude, TINY)))
 
 
-def _measure_bands(samples: np.ndarray, rate_hz: float, slow_hz: float, snapshot: np.ndarray) -> None:
+def _measure_bands(
+    samples: np.ndarray, rate_hz: float, slow_hz: float, snapshot: np.ndarray
+) -> None:
     segments = _segments(samples)
     length = segments.shape[1]
     spectrum = fft.rfft(segments * _taper(length))[:, : length // 2 // BLOCK * BLOCK]
     amplitude = np.abs(spectrum) + TINY
     noise = _block_medians(amplitude)
-    # Tones follow speed and load from band to band, and beat in the envelope. Impacts are broad.
-    toneless = spectrum * np.minimum(1, TONE_LIMIT * noise.repeat(BLOCK, axis=1) / amplitude)
+    limit = _tone_limit(amplitude, noise, length / rate_hz)
+    toneless = spectrum * np.minimum(1, limit.repeat(BLOCK, axis=1) / amplitude)
     quiet, loud = np.sort(noise.mean(axis=0))[[noise.shape[1] // 20, -1 - noise.shape[1] // 50]]
+    snapshot[TALLEST_TONE] = decibels(amplitude.max() / loud)
     snapshot[SPECTRUM_RANGE] = decibels(loud / quiet)
 
     edges = np.minimum(np.multiply(BAND_EDGES_HZ, length / rate_hz), spectrum.shape[1]).astype(int)
@@ -122,6 +130,23 @@ def _measure_bands(samples: np.ndarray, rate_hz: float, slow_hz: float, snapshot
     snapshot[FLOOR.start : LINE_HZ.start] = decibels(snapshot[FLOOR.start : LINE_HZ.start])
 
 
+def _tone_limit(amplitude: np.ndarray, noise: np.ndarray, bins_per_hz: float) -> np.ndarray:
+    """Per block, the amplitude to which tones are cut.
+
+    They follow speed and load from band to band, and beat in the envelope. Very regular impacts
+    make tones too, but so many that most stretches of the spectrum have one; those are spared.
+    """
+    blocks, size = noise.shape[1], max(1, round(COMB_STRETCH_HZ * bins_per_hz / BLOCK))
+    tallest = np.maximum.reduceat(amplitude, np.arange(0, blocks, size) * BLOCK, axis=1)
+    stretches = np.arange(tallest.shape[1])
+    around = stretches[:, None] + np.arange(COMB_STRETCHES) - COMB_STRETCHES // 2
+    is_inside = (around >= 0) & (around < len(stretches))
+    beside = tallest[:, around % len(stretches)] * is_inside
+    comb = np.sort(beside)[..., COMB_STRETCHES // 2].repeat(size, axis=1)[:, :blocks]
+    comb[:, : int(LOWEST_COMB_HZ * bins_per_hz / BLOCK)] = 0
+    return np.asarray(np.maximum(TONE_LIMIT * noise, comb))
+
+
 def _clearest_lines(
     envelope: np.ndarray, points: int, slow_cycles: float
 ) -> Iterator[tuple[float, float, float]]:
@@ -134,7 +159,7 @@ def _clearest_lines(
     amplitude = amplitude[: max(1, points // 2 // block) * block]
     heights = amplitude / (_block_medians(amplitude, block).repeat(block) + TINY)
     first = 2 * SLOWEST_LINE_BIN
-    split = max(first, round(2 * slow_cycles))
+    split = max(first, round(2 * (slow_cycles + 1)))  # a line is a bin wide on either side
     clearness = heights * amplitude
     for start, stop in ((split, len(amplitude)), (first, min(split, len(amplitude)))):
         if start < stop:
