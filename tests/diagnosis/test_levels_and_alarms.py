@@ -124,3 +124,41 @@ def test_the_table_fits_the_terminal_and_keeps_the_reasons(monkeypatch):
 def test_json_has_no_nan():
     result = bl.Diagnosis("a.wav", "none", scores={"inner": float("nan"), "outer": -np.inf})
     assert json.loads(as_json([result]))[0]["scores"] == {"inner": None, "outer": None}
+
+
+def two_axes(seed, gain=1):
+    axes = [machine_signal("healthy", seed=2 * seed + axis, seconds=1) for axis in (0, 1)]
+    return np.column_stack(axes) * [1, gain]
+
+
+@pytest.fixture
+def known_good():
+    Path("good").mkdir()
+    for seed in range(4):
+        np.save(f"good/{seed}.npy", two_axes(seed))
+
+
+@pytest.mark.parametrize(
+    ("channel", "alarms"),
+    [("each", ["normal", "normal", "normal", "danger"]), ("all", ["normal", "danger"])],
+)
+def test_files_and_arrays_compare_alike_with_a_baseline(known_good, channel, alarms):
+    signals = {"same.npy": two_axes(8), "loud.npy": two_axes(9, gain=30)}
+    for name, samples in signals.items():
+        np.save(name, samples)
+    given = {"rate_hz": 12000, "baseline": "good", "channel": channel}
+    gone, *from_files = bl.diagnose(["gone.npy", *signals], **given)
+    held = [bl.Recording(name="fan", samples=each, rate_hz=12000) for each in signals.values()]
+    assert gone.baseline is None
+    for found in (from_files, bl.diagnose(held, **given)):
+        assert [each.alarm for each in found] == alarms
+        assert found[-1].baseline.level_db == pytest.approx(20 * np.log10(30), abs=3)
+
+
+def test_a_baseline_sets_the_exit_code(known_good):
+    np.save("same.npy", two_axes(8))
+    np.save("loud.npy", two_axes(9, gain=30))
+    np.save("unclear.npy", np.column_stack([two_axes(8), two_axes(9)]))
+    names = ("same.npy", "loud.npy", "unclear.npy")
+    assert [exit_code(name, "--baseline=good", "--fail-on=alert") for name in names] == [0, 3, 1]
+    assert exit_code("same.npy", "--baseline=missing") == 1
