@@ -11,12 +11,14 @@ from bearinglab.monitoring.snapshot import (
     IMPACTS,
     LINE_DEPTH,
     LINE_HEIGHT,
+    LINE_HZ,
     LOAD,
     RMS,
     RPM,
     SECONDS,
     SPECTRUM_RANGE,
     TALLEST_TONE,
+    TONE_HZ,
     decibels,
 )
 
@@ -31,11 +33,13 @@ ALERT_MARGIN_DB = np.repeat([8.0, 4.0, 8.0, 4.0], BANDS)
 DANGER_MARGIN_DB = np.repeat([11.0, 18.0, 20.0, 14.0], BANDS)
 FEW_RECORDINGS_DB = 4.0  # divided by their number: a few understate the range
 CLEAR_LINE_DB = 15.5  # over the noise beside it; the tallest peak of noise is about 12
-MACHINE_LINE_DB = 4.0  # more margin for a line that the sound machine has too
+MACHINE_LINE_DB, SAME_LINE_DB = 4.0, 7.0  # more margin beside a sound machine's line, and on it
+SAME_LINE = 0.025  # as a share of the frequency
 SHORTEST_TRAIN_S = 0.4  # in a shorter recording, one knock passes for a train of impacts
 
 # What a change of speed or load may add to the limits.
 UNSTATED_CHANGE_DB, STATED_CHANGE_DB = 4.0, 4.0
+UNSTATED_SPEED_DB = 12.0  # more, at most, where the tones have moved up as well
 ROUGHER_DB = 2.0  # speed and load leave the envelope's peaks in proportion, to within this
 SPEED_EXPONENT = 2.0  # acceleration grows with up to the square of the speed
 SAME_SPEED_DB = 1.0  # 6% of the speed
@@ -92,9 +96,14 @@ class Baseline:
         level = _levels(snapshots) - self.middle_level
         faster, stated, unstated = self._allowances(snapshots)
         margin = np.tile(ALERT_MARGIN_DB + FEW_RECORDINGS_DB / self.count, (len(snapshots), 1))
-        margin += np.maximum(stated, unstated)
-        margin[:, VIBRATION] += faster
-        margin[:, LINES] += MACHINE_LINE_DB * (self.middle[LINE_HEIGHT] > CLEAR_LINE_DB)
+        margin += np.maximum(stated, np.minimum(unstated, UNSTATED_CHANGE_DB))
+        margin[:, VIBRATION] += np.maximum(faster, unstated - UNSTATED_CHANGE_DB)
+        margin[:, LINES] += self._machine_line_margin(snapshots)
+        # Damage adds something: lines and peaks that stand out because the noise fell do not count.
+        quieter = np.fmax(-level[:, VIBRATION], 0)
+        margin[:, VIBRATION.stop :] += np.tile(
+            np.minimum(quieter, UNSTATED_CHANGE_DB), len(KINDS) - 1
+        )
         excess = _character(snapshots) - self.top_character - margin
         alert = level - excess
         danger = self.top_level - self.middle_level + DANGER_MARGIN_DB + faster + stated
@@ -127,9 +136,18 @@ class Baseline:
         stated = STATED_CHANGE_DB * (is_new_load | (np.fmax(faster, slower) > SAME_SPEED_DB))
         # Speed and load lift all bands, but for one in which the sensor's own noise prevails.
         shared = np.sort(snapshots[:, FLOOR] - self.top[FLOOR], axis=1)[:, 1]
-        unstated = np.minimum(np.fmax(shared, 0), UNSTATED_CHANGE_DB)
+        by_tone = SPEED_EXPONENT * decibels(snapshots[:, TONE_HZ] / self.top[TONE_HZ])
+        by_tone[snapshots[:, SECONDS] < SHORTEST_TRAIN_S] = 0
+        most = UNSTATED_CHANGE_DB + np.minimum(np.fmax(by_tone, 0), UNSTATED_SPEED_DB)
+        unstated = np.minimum(np.fmax(shared, 0), most)
         unstated[(snapshots[:, IMPACTS] - self.top[IMPACTS] > ROUGHER_DB).any(axis=1)] = 0
         return faster[:, None], stated[:, None], unstated[:, None]
+
+    def _machine_line_margin(self, snapshots: np.ndarray) -> np.ndarray:
+        """Where the sound machine has a clear line, its depth follows the load."""
+        has_line = self.middle[LINE_HEIGHT] > CLEAR_LINE_DB
+        is_same = np.abs(snapshots[:, LINE_HZ] / self.middle[LINE_HZ] - 1) < SAME_LINE
+        return np.asarray(has_line * np.where(is_same, SAME_LINE_DB, MACHINE_LINE_DB))
 
 
 def leading_indicator(rises: Rises, rows: list[int]) -> int:

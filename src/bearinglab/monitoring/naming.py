@@ -5,14 +5,18 @@ from collections.abc import Callable
 
 import numpy as np
 
+from bearinglab.domain.bearing import FAULTS
 from bearinglab.domain.errors import BearingLabError
-from bearinglab.domain.finding import FAULT, PART_NAMES, SOME_PART, Finding
+from bearinglab.domain.finding import FAULT, PART_NAMES, SOME_PART
 from bearinglab.domain.recording import Recording
+from bearinglab.monitoring.baseline import SAME_LINE
 from bearinglab.monitoring.course import Course
-from bearinglab.monitoring.sources import HARMONIC_RATIOS, SAME_LINE
+from bearinglab.monitoring.sources import HARMONIC_RATIOS
 
 NO_FAULT = "none"
 MOST_EXAMINED = 3
+EXACT_LINE = 0.005  # as a share of the frequency; further off, the speed has to be searched for
+MAINS_BUZZ_HZ = (100, 120)
 
 
 def name_fault(course: Course, read: Callable[[int], Recording]) -> str:
@@ -37,27 +41,15 @@ def name_fault(course: Course, read: Callable[[int], Recording]) -> str:
         return NO_FAULT
     votes: Counter[str] = Counter()
     for position in _telling_positions(course):
-        finding = _examined(read(position))
-        if finding and (part := _part(finding, course.new_lines_hz[position])):
+        recording, lines_hz = read(position), course.new_lines_hz[position]
+        part = _part_by_frequency(recording, lines_hz) or _part_by_search(recording, lines_hz)
+        if part:
             votes[part] += 1
             if votes[part] > MOST_EXAMINED / 2:
                 break
     ranked = votes.most_common(2)
     is_tied = len(ranked) == 2 and ranked[0][1] == ranked[1][1]
     return ranked[0][0] if ranked and not is_tied else SOME_PART
-
-
-def _examined(recording: Recording) -> Finding | None:
-    """None if the recording cannot tell the part."""
-    if not (recording.orders or recording.shaft_rpm):
-        return None
-    # The line search is slow to import, and most nights nothing needs it.
-    from bearinglab.diagnosis.findings import examine
-
-    try:
-        return examine(recording)
-    except BearingLabError:  # too short, or sampled too slowly; the alarm stands
-        return None
 
 
 def _telling_positions(course: Course) -> list[int]:
@@ -70,8 +62,33 @@ def _telling_positions(course: Course) -> list[int]:
     return [int(part[np.argmax(course.highest_db[part])]) for part in reversed(parts)]
 
 
-def _part(finding: Finding, new_lines_hz: np.ndarray) -> str | None:
-    """A part that is condemned, or whose lines are too faint for that but are the ones that rose."""
+def _part_by_frequency(recording: Recording, new_lines_hz: np.ndarray) -> str | None:
+    """The one part whose frequency a new line hits, more closely than the shaft's or the mains'."""
+    if not (recording.orders and recording.shaft_rpm):
+        return None
+    shaft_hz = recording.shaft_rpm / 60
+    lines_hz = new_lines_hz[np.isfinite(new_lines_hz)]
+    rivals = [np.abs(lines_hz - hz * np.round(lines_hz / hz)) for hz in (shaft_hz, *MAINS_BUZZ_HZ)]
+    reach = np.minimum(EXACT_LINE * lines_hz, np.min(rivals, axis=0))
+    parts = [
+        part
+        for part in FAULTS
+        if (np.abs(lines_hz - recording.orders.impacts(part) * shaft_hz) < reach).any()
+    ]
+    return parts[0] if len(parts) == 1 else None
+
+
+def _part_by_search(recording: Recording, new_lines_hz: np.ndarray) -> str | None:
+    """A part that is condemned, or whose lines are too faint for that but are those that rose."""
+    if not (recording.orders or recording.shaft_rpm):
+        return None
+    # The line search is slow to import, and most nights nothing needs it.
+    from bearinglab.diagnosis.findings import examine
+
+    try:
+        finding = examine(recording)
+    except BearingLabError:  # too short, or sampled too slowly; the alarm stands
+        return None
     if finding.status == FAULT and finding.faults[0] in PART_NAMES:
         return finding.faults[0]
     for family in finding.families:

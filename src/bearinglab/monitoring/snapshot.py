@@ -18,8 +18,9 @@ BAND_EDGES_HZ = (10, 40, 160, 640, 1280, 2560, 5120, 10240, 20480, 40960)
 BANDS = len(BAND_EDGES_HZ) - 1
 BANDS_MEASURED = 5  # the highest ones that the recording holds
 
-RMS, KURTOSIS, RPM, LOAD, SECONDS, TALLEST_TONE, SPECTRUM_RANGE = range(7)
-"""Single columns. `LOAD` codes the stated load. The last two, in dB, are low for white noise."""
+RMS, KURTOSIS, RPM, LOAD, SECONDS, TONE_HZ, TALLEST_TONE, SPECTRUM_RANGE = range(8)
+"""Single columns. `LOAD` codes the stated load. `TONE_HZ` is the tallest low tone, which moves with
+the speed. The last two, in dB, are low for white noise."""
 FLOOR = slice(SPECTRUM_RANGE + 1, SPECTRUM_RANGE + 1 + BANDS)
 """Per band, in dB: the median envelope, without tones."""
 IMPACTS = slice(FLOOR.stop, FLOOR.stop + BANDS)
@@ -36,6 +37,7 @@ FEWEST_SAMPLES = 256
 LONGEST_SEGMENT, MOST_SEGMENTS = 2**15, 8
 BLOCK = 32  # bins that share one estimate of the noise
 TONE_LIMIT = 4.0  # times the median amplitude beside it; noise passes that in 1 bin of 65,000
+CLEAR_TONE, SLOWEST_TONE_BIN = 8.0, 8  # for a tone to tell the speed
 COMB_STRETCH_HZ, COMB_STRETCHES = 200, 5  # spares combs with teeth up to about 330 Hz apart
 LOWEST_COMB_HZ = 1280  # lower combs are mostly the shaft's
 TAPERED_SHARE = 1 / 32  # of a segment, at each end
@@ -105,6 +107,12 @@ def _measure_bands(
     noise = _block_medians(amplitude)
     limit = _tone_limit(amplitude, noise, length / rate_hz)
     toneless = spectrum * np.minimum(1, limit.repeat(BLOCK, axis=1) / amplitude)
+    tallest = int(np.argmax(amplitude[0, : ceil(LOWEST_COMB_HZ * length / rate_hz)]))
+    if (
+        amplitude[0, tallest] > CLEAR_TONE * noise[0, tallest // BLOCK]
+        and tallest > SLOWEST_TONE_BIN
+    ):
+        snapshot[TONE_HZ] = tallest * rate_hz / length
     quiet, loud = np.sort(noise.mean(axis=0))[[noise.shape[1] // 20, -1 - noise.shape[1] // 50]]
     snapshot[TALLEST_TONE] = decibels(amplitude.max() / loud)
     snapshot[SPECTRUM_RANGE] = decibels(loud / quiet)

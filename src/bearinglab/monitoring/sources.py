@@ -5,11 +5,11 @@ from typing import TypeVar
 
 import numpy as np
 
+from bearinglab.monitoring.baseline import SAME_LINE
 from bearinglab.monitoring.course import Course
 
 Point = TypeVar("Point", bound=Hashable)
 
-SAME_LINE = 0.025  # as a share of the frequency: the speed drifts between two sensors' turns
 HARMONIC_RATIOS = np.array([1, 2, 3, 1 / 2, 1 / 3, 3 / 2, 2 / 3])
 SHARED_LINES = 0.25  # of the recordings in which a point has a new line
 
