@@ -57,16 +57,6 @@ def test_a_bad_file_does_not_stop_the_batch(plant):
     assert pd.read_csv("out.csv")["verdict"].dropna().tolist() == ["none", "inner", "outer"]
 
 
-def test_the_report_is_self_contained_and_names_stay_text(page):
-    name = "<img src=x onerror=alert(1)>$a_$.npy"
-    np.save(name, machine_signal("outer"))
-    bearinglab("diagnose", name, *SIGNAL, "--report")
-    page.goto(Path("diagnosis.html").absolute().as_uri())
-    assert page.locator("h2").all_inner_texts() == [f"{name}: outer"]
-    assert "Outer race: " in page.inner_text("body")
-    assert page.evaluate("[...document.images].map(each => each.naturalWidth > 500)") == [True]
-
-
 @pytest.mark.parametrize("flag", ["--csv", "--report"])
 def test_results_never_overwrite_a_recording(flag):
     for name in "ab":

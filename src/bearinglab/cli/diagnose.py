@@ -59,8 +59,12 @@ def diagnose(arguments: list[str]) -> None:
             with csv.writing() as scratch:
                 results.save_csv(found, scratch / options.csv.name)
         if options.report:
+            from bearinglab.reports.condition.content import About
+            from bearinglab.reports.condition.diagnoses import write_diagnosis_report
+
+            about = About(options.paths, arguments, options.model, listing.notices())
             with page.writing() as scratch:
-                results.save_report(found, entries, scratch / options.report.name)
+                write_diagnosis_report(found, entries, scratch / options.report.name, about)
             print(f"Report: {options.report}", file=sys.stderr)
     _exit(found, options.fail_on)
 
