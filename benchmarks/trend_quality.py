@@ -1,6 +1,6 @@
 """How early and how rightly `bearinglab trend` alarms, on runs to failure and simulated points.
 
-python benchmarks/trend_quality.py --data FOLDER    # holds ims/ and femto/, unpacked
+python benchmarks/trend_quality.py --data FOLDER    # holds ims/, femto/, gearbox/ and adi/
 python benchmarks/trend_quality.py --healthy 200 --damaged 60
 """
 
@@ -8,6 +8,7 @@ import argparse
 import time
 from collections import Counter
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,9 @@ import pandas as pd
 from bearinglab.datasets.simulated_history import History
 from bearinglab.domain.bearing import FAULTS, FaultOrders
 from bearinglab.domain.recording import Recording
+from bearinglab.monitoring.alarms import ALARMS
 from bearinglab.monitoring.course import follow
+from bearinglab.monitoring.known_good import judge
 from bearinglab.monitoring.naming import name_fault
 from bearinglab.monitoring.snapshot import LOAD, RPM, measure
 from bearinglab.monitoring.sources import find_sources
@@ -49,7 +52,7 @@ def ims(folder):
         relapses = course.statuses[course.first_alarm :].count("normal") if alarm else 0
         print(
             f"IMS {bearing}: onset {onset}, alarm {alarm}, danger {danger}, {relapses} relapses, "
-            f"source {sources.get(bearing)}, blamed at {blamed[bearing]} moments; {course.indicator}"
+            f"source {sources.get(bearing)}, blamed {blamed[bearing]} times; {course.indicator}"
         )
     known = {"shaft_rpm": 2000, "orders": FaultOrders.parse("ZA2115")}
     parts = Counter(
@@ -71,12 +74,51 @@ def femto(folder):
             )
 
 
+def gearbox(folder):
+    """A sound gearbox whose load steps up or down, after a baseline at the first load alone."""
+    loads = {load: np.load(folder / f"h30hz{load}.npy") for load in (0, 30, 60, 90)}
+    for is_stated in (True, False):
+        alarms = Counter()
+        for sensor, order in product(range(4), (sorted(loads), sorted(loads, reverse=True))):
+            snapshots = measured(
+                Recording(
+                    name="gearbox",
+                    samples=loads[load][start : start + 12800, sensor],
+                    rate_hz=12800,
+                    load=str(load) if is_stated else None,
+                )
+                for load in order[:1] + order
+                for start in range(0, len(loads[load]) - 12800, 12800)
+            )
+            alarms[f"from {order[0]}%"] += follow(snapshots).first_alarm is not None
+        print(f"Gearbox, load stated {is_stated}: of 4 sensors, alarms {dict(alarms)}")
+
+
+def adi(folder):
+    """Each axis of each recording against the other good bearings at one speed."""
+    rows = []
+    for path in sorted(folder.rglob("*.Wfm.csv")):
+        axes = pd.read_csv(path, sep=";", header=None, usecols=[1, 2, 3], skiprows=1)
+        rpm, is_good = int(path.name[:4]), "_GoB_" in path.name
+        for axis, samples in axes.items():
+            recording = Recording(name="adi", samples=samples, rate_hz=20000, shaft_rpm=rpm)
+            rows.append((path, axis, rpm, is_good, measure(recording)))
+    for known_rpm, judged_rpm in (600, 600), (1800, 1800), (3000, 3000), (600, 1800), (1800, 3000):
+        alarms = {True: [], False: []}
+        for path, axis, rpm, is_good, snapshot in rows:
+            if rpm == judged_rpm:
+                known = [r[4] for r in rows if r[0] != path and r[1:4] == (axis, known_rpm, True)]
+                alarms[is_good].append(judge(snapshot, np.array(known)).status in ALARMS)
+        good, damaged = (f"{sum(each)} of {len(each)}" for each in alarms.values())
+        print(f"ADI at {judged_rpm} against {known_rpm} rpm: alarms on {good} good, {damaged} bad")
+
+
 def healthy(points, first_seed):
     """Each point is followed twice: with its speed and load, and without."""
     alarmed = {"stated": [], "not stated": []}
     for seed in range(first_seed, first_seed + points):
         snapshots = measured(History(seed).recordings())
-        for duty, seeds in alarmed.items():
+        for seeds in alarmed.values():
             if follow(snapshots).first_alarm is not None:
                 seeds.append(seed)
             snapshots[:, [RPM, LOAD]] = np.nan
@@ -122,6 +164,8 @@ if __name__ == "__main__":
     if options.data:
         ims(options.data / "ims")
         femto(options.data / "femto")
+        gearbox(options.data / "gearbox")
+        adi(options.data / "adi")
     if options.healthy:
         healthy(options.healthy, options.seed)
     if options.damaged:
