@@ -161,7 +161,7 @@ def test_a_long_waveform_zooms_to_single_samples_and_plays(page):
         with page.expect_response(f"**/waveform?start=0&stop={len(samples)}*"):
             page.dblclick("#waveform .u-over")
 
-        page.check("#decibels")
+        page.check("#spectrum [name=dB]")
         assert max(page.evaluate(PLOTTED, "spectrum")[1]) < 0
         press(page, "p")
         while not page.evaluate("document.querySelector('audio').currentTime"):

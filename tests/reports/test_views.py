@@ -7,7 +7,8 @@ from signals import machine_signal
 from bearinglab.diagnosis.findings import examine
 from bearinglab.domain.bearing import FaultOrders
 from bearinglab.domain.recording import Recording
-from bearinglab.reports.signal_figure import signal_figure
+from bearinglab.reports.condition.content import Row
+from bearinglab.reports.condition.evidence import evidence_of
 from bearinglab.reports.views import signal_views
 
 
@@ -41,4 +42,5 @@ def test_lines_are_marked_without_speed_or_bearing():
 @pytest.mark.parametrize("n_samples", [16, 100, 300])
 def test_a_stub_is_drawn(n_samples):
     stub = Recording(name="stub", samples=machine_signal("outer")[:n_samples], rate_hz=12000)
-    assert "speed unknown" in signal_figure(signal_views(stub)).axes[2].get_title("left")
+    evidence = evidence_of(Row("stub", "stub", "not_judged", "", read=lambda: (stub, None)))
+    assert "speed unknown" in evidence["facts"] and evidence["signal"]["waveform"]["is_whole"]

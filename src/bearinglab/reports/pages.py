@@ -9,15 +9,19 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from bearinglab.support.storage import write_text
 
-# Release 0.1.0's pages have no other mark of their maker.
-PAGE_MARK = b"max-width: 1250px; margin: 2rem auto; padding: 0 1rem; }"
+PAGE_MARKS = (
+    b'<meta name="generator" content="bearinglab">',
+    # Release 0.1.0's pages have no other mark of their maker.
+    b"max-width: 1250px; margin: 2rem auto; padding: 0 1rem; }",
+)
 HEAD_BYTES = 2048
 
 
 def is_page(path: Path) -> bool:
     """Whether the file begins like a page from `write_page`."""
     with path.open("rb") as file:
-        return PAGE_MARK in file.read(HEAD_BYTES)
+        head = file.read(HEAD_BYTES)
+    return any(mark in head for mark in PAGE_MARKS)
 
 
 def write_page(template: str, path: Path, **values: Any) -> None:

@@ -17,6 +17,7 @@ from bearinglab.labelling.page import state
 from bearinglab.labelling.page.guard import Guard
 from bearinglab.labelling.page.signals import Signals
 from bearinglab.labelling.session import Conflict, Session
+from bearinglab.reports.plots import PLOTS_FOLDER
 from bearinglab.support.text import encodable
 
 STATIC = Path(__file__).with_name("static")
@@ -40,6 +41,7 @@ def create_app(
     app.add_middleware(Guard)
     mimetypes.add_type("text/javascript", ".js")  # the Windows registry may say otherwise
     app.mount("/static", StaticFiles(directory=STATIC))
+    app.mount("/plots", StaticFiles(directory=PLOTS_FOLDER))
     for kind in (BearingLabError, OSError, RequestValidationError):
         app.add_exception_handler(kind, _refuse)
     signals = Signals(session.collection)

@@ -1,16 +1,10 @@
 // Building the page and talking to the server. Text only ever goes in as text nodes.
 
+export { colour, element, rounded } from "/plots/plot.js";
+
 export const $ = (selector) => document.querySelector(selector);
 
-export function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
-
-export const colour = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`);
 export const percent = (share) => `${Math.round(100 * share)}%`;
-export const rounded = (value, digits = 4) => `${Number(value.toPrecision(digits))}`;
 export const answerOf = (row) => row.label ?? (row.skipped ? "skipped" : "");
 
 export function showError(error) {

@@ -174,7 +174,7 @@ document.addEventListener("keydown", (event) => {
 });
 
 // The next recording arrives before the second half of a double click does.
-document.addEventListener("click", (event) => event.detail > 1 && event.target.closest("button") && event.stopPropagation(), true);
+document.addEventListener("click", (event) => event.detail > 1 && event.target.closest("button:not(.tools *)") && event.stopPropagation(), true);
 document.addEventListener("submit", (event) => event.target.method === "dialog" || event.preventDefault());
 window.addEventListener("beforeunload", (event) => $("#note").value.trim() && event.preventDefault());
 

@@ -1,7 +1,7 @@
 // Progress, advice on stopping, doubts and the latest answers.
 
 import { $, answerOf, api, colour, element, percent } from "./dom.js";
-import { axis, fitted } from "./plot.js";
+import { axis, fitted } from "/plots/plot.js";
 
 const line = (name) => ({ stroke: colour(name), width: 1.5, points: { show: false } });
 const settling = fitted($("#settling"), {

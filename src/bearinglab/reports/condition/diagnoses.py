@@ -1,0 +1,116 @@
+"""The report of `diagnose`."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from functools import partial
+from itertools import takewhile
+from pathlib import Path
+
+from bearinglab.datasets.files import Entry
+from bearinglab.domain.diagnosis import UNCERTAIN, Diagnosis
+from bearinglab.domain.finding import FAULT, NO_EVIDENCE, NOT_JUDGED, SUSPECT
+from bearinglab.domain.levels import ALERT, DANGER
+from bearinglab.domain.recording import Recording
+from bearinglab.ingest.reading import checked
+from bearinglab.reports.condition.content import RANKS, About, Row, damage_text, time_text
+from bearinglab.reports.condition.page import write_report
+
+ONE_ROUND = timedelta(days=1)  # a point's axes may be measured one after the other
+UNDATED = datetime.min.replace(tzinfo=UTC)
+FINDINGS = {
+    DANGER: "High vibration",
+    ALERT: "Raised vibration",
+    SUSPECT: "Possible damage",
+    NO_EVIDENCE: "No sign of bearing damage",
+    NOT_JUDGED: "Not judged",
+}
+
+
+def write_diagnosis_report(
+    results: Sequence[Diagnosis], entries: Sequence[Entry], path: Path, about: About
+) -> None:
+    """Write the page. Each entry reads the recording of its result again, should it be plotted."""
+    answers = Counter(result.file for result in results)
+    by_point = defaultdict(list)
+    for result, entry in zip(results, entries, strict=True):
+        row = _row(result, entry, has_siblings=answers[result.file] > 1)
+        by_point[row.machine, result.point, result.channel].append(row)
+    rows = [
+        row
+        for (_, point, _), its_rows in by_point.items()
+        for row in _over_time(its_rows, is_one_point=bool(point))
+    ]
+    write_report(rows, path, about, title="Bearing diagnosis", unit="recording")
+
+
+def _row(result: Diagnosis, entry: Entry, *, has_siblings: bool) -> Row:
+    status = result.status
+    if result.alarm in (ALERT, DANGER):
+        status = min(status, result.alarm, key=RANKS.__getitem__)
+    channel = result.channel if has_siblings else None
+    place = [result.point or result.file] if result.machine else []
+    details = [result.error or result.reason, result.baseline and result.baseline.reason]
+    details += [result.levels and result.levels.zone_limits and result.levels.note]
+    details += [f"The signal {flag}." for flag in result.flags]
+    return Row(
+        machine=result.machine or result.point or result.file,
+        name=f"{result.file}:{channel}" if channel else result.file,
+        place=" ".join(filter(None, [*place, channel])),
+        status=status,
+        finding=_finding(result, status),
+        detail=" ".join(each for each in details if isinstance(each, str) and each),
+        level=_level(result),
+        weight=max(result.depths.values(), default=0),
+        time=result.time,
+        read=partial(_read, entry, result) if result.verdict or result.levels else None,
+    )
+
+
+def _finding(result: Diagnosis, status: str) -> str:
+    finding = damage_text(result.faults) if result.status == FAULT else FINDINGS[status]
+    if result.probability is not None:
+        says = "the model is uncertain" if result.verdict == UNCERTAIN else None
+        finding += f"; {says or f'the model says {result.verdict}'}"
+    if result.hints:
+        finding += f"; hint of {' and '.join(hint.kind for hint in result.hints)}"
+    return finding
+
+
+def _level(result: Diagnosis) -> str:
+    levels, figures = result.levels, []
+    if levels and levels.velocity_mm_s is not None:
+        figures.append(f"{levels.velocity_mm_s:.3g} mm/s")
+    if levels and levels.zone:
+        figures.append(f"zone {levels.zone}")
+    if result.baseline and result.baseline.level_db is not None:
+        figures.append(f"{result.baseline.level_db:+.0f} dB over baseline")
+    if result.status == FAULT and (depth := max(result.depths.values(), default=0)):
+        figures.append(f"lines {depth:.0%} deep")
+    return ", ".join(figures)
+
+
+def _over_time(rows: list[Row], *, is_one_point: bool) -> list[Row]:
+    """Dates each finding. Only at a named point does a later recording supersede an earlier one."""
+    judged = [row for row in rows if row.time and row.status != NOT_JUDGED]
+    latest_first = sorted(judged, key=lambda row: row.time or UNDATED, reverse=True)
+    if not (is_one_point and judged):
+        return [replace(row, since=time_text(row.time)) for row in rows]
+    latest = latest_first[0].time or UNDATED
+    current = {row for row in rows if not row.time or latest - row.time < ONE_ROUND}
+
+    def since(row: Row) -> str:
+        """The start of the unbroken run of this finding that leads up to the row."""
+        earlier = (each for each in latest_first if each not in current)
+        run = takewhile(lambda each: each.finding == row.finding, earlier)
+        return time_text([row, *run][-1].time)
+
+    return [
+        replace(row, since=since(row)) if row in current else replace(row, is_current=False)
+        for row in rows
+    ]
+
+
+def _read(entry: Entry, result: Diagnosis) -> tuple[Recording, Diagnosis]:
+    return checked(entry.read()), result
