@@ -1,5 +1,6 @@
 """The report that `diagnose` and `trend` write."""
 
+import json
 import re
 from datetime import UTC, datetime
 from pathlib import Path
@@ -8,9 +9,12 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from bearinglab import trend
 from bearinglab.datasets.files import Entry
+from bearinglab.datasets.simulated_history import History
 from bearinglab.domain.diagnosis import Diagnosis
 from bearinglab.domain.recording import Recording
+from bearinglab.monitoring.report import write_trend_report
 from bearinglab.reports.condition.content import About, Chart, Row
 from bearinglab.reports.condition.diagnoses import write_diagnosis_report
 from bearinglab.reports.condition.machines import MOST_PLOTTED, merged, rows_to_plot
@@ -98,3 +102,19 @@ def test_in_a_browser(page):
     page.emulate_media(media="print")
     assert page.locator("#machines tbody tr:visible").count() == len(rows)
     assert (page.locator("canvas").count(), page.locator("img").count(), problems) == (4, 0, [])
+
+
+def test_a_trend_is_reported_with_its_onset_and_limits():
+    lines = ["file,machine,point,time,rpm"]
+    for each in History(fault="outer", count=30, seconds=0.5).recordings():
+        np.save(each.name, each.samples)
+        lines.append(f"{each.name}.npy,pump,DE,{each.time.isoformat()},{each.shaft_rpm}")
+    Path("manifest.csv").write_text("\n".join(lines))
+    trends = trend("manifest.csv", rate_hz=12000)
+    write_trend_report(trends, REPORT, About())
+    text = REPORT.read_text(encoding="utf-8")
+    assert f"<td>{trends[0].onset_time:%Y-%m-%d %H:%M}<td>" in text
+    (evidence,) = json.loads(re.search('id="numbers">(.*?)</script>', text)[1])
+    _, levels, _, danger = evidence["chart"]["data"]
+    assert levels[-1] == pytest.approx(trends[0].level_db, abs=0.1)
+    assert danger[-1] == pytest.approx(trends[0].history.danger_db[-1], abs=0.1)

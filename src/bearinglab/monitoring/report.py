@@ -31,7 +31,7 @@ def _row(trend: PointTrend, *, has_siblings: bool) -> Row:
     return Row(
         machine=machine,
         name=name,
-        place="" if name == machine else name,
+        place="" if name == machine else name.removeprefix(f"{machine}/"),
         status=trend.status,
         finding=_finding(trend),
         detail=" ".join([trend.reason, *(f"The signal {flag}." for flag in trend.flags)]),

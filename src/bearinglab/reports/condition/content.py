@@ -23,7 +23,7 @@ class Severity:
 # The most urgent first.
 SEVERITIES = {
     "danger": Severity(
-        "■", "The vibration is past its danger limit.", "Inspect now; plan to stop and repair."
+        "■", "The vibration has passed its danger limit.", "Inspect now; plan to stop and repair."
     ),
     "fault": Severity(
         "▲",
@@ -32,7 +32,7 @@ SEVERITIES = {
     ),
     "alert": Severity(
         "◆",
-        "The vibration is past its alert limit.",
+        "The vibration has passed its alert limit.",
         "Check lubrication and mounting, measure more often, and plan a repair if it grows.",
     ),
     "suspect": Severity(

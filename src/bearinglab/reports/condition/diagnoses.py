@@ -51,16 +51,13 @@ def _row(result: Diagnosis, entry: Entry, *, has_siblings: bool) -> Row:
         status = min(status, result.alarm, key=RANKS.__getitem__)
     channel = result.channel if has_siblings else None
     place = [result.point or result.file] if result.machine else []
-    details = [result.error or result.reason, result.baseline and result.baseline.reason]
-    details += [result.levels and result.levels.zone_limits and result.levels.note]
-    details += [f"The signal {flag}." for flag in result.flags]
     return Row(
         machine=result.machine or result.point or result.file,
         name=f"{result.file}:{channel}" if channel else result.file,
         place=" ".join(filter(None, [*place, channel])),
         status=status,
         finding=_finding(result, status),
-        detail=" ".join(each for each in details if isinstance(each, str) and each),
+        detail=_detail(result),
         level=_level(result),
         weight=max(result.depths.values(), default=0),
         time=result.time,
@@ -76,6 +73,15 @@ def _finding(result: Diagnosis, status: str) -> str:
     if result.hints:
         finding += f"; hint of {' and '.join(hint.kind for hint in result.hints)}"
     return finding
+
+
+def _detail(result: Diagnosis) -> str:
+    sentences = [result.error or result.reason]
+    if result.baseline:
+        sentences.append(result.baseline.reason)
+    if result.levels and result.levels.zone_limits and result.levels.note:
+        sentences.append(result.levels.note)
+    return " ".join([*sentences, *(f"The signal {flag}." for flag in result.flags)])
 
 
 def _level(result: Diagnosis) -> str:

@@ -7,7 +7,7 @@ const clock = (seconds) => new Date(1000 * seconds).toISOString().slice(0, 16).r
 /** A point's level over its baseline, with its limits. */
 class TrendPlot extends SignalPlot {
   constructor(figure, { data, events, has_times: hasTimes }) {
-    const limit = (name, dash) => ({ stroke: colour(name), width: 1.5, dash, points: { show: false } });
+    const limit = (name, dash) => ({ stroke: colour(name), width: 1.5, dash, spanGaps: true, points: { show: false } });
     const dates = (_, values, __, ___, step) => values.map((each) => clock(each).slice(...(step < SECONDS_PER_DAY ? [5] : [0, 10])));
     super(figure, {
       ...scrolling,
