@@ -1,8 +1,8 @@
 defaults:
   - _self_
   - dataset: simulated
-  - features: envelope
-  - classifier: forest
+  - features: findings
+  - classifier: informed
   - strategy: coverage
   - split: bearing
   - protocol: learning_curve

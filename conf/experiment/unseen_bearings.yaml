@@ -2,8 +2,8 @@
 # The protocol of Vieira, Bauler, Rosa and Silva (arXiv 2509.22267), beside their features.
 defaults:
   - override /dataset: cwru_both_ends
-  - override /features: envelope
-  - override /classifier: calibrated
+  - override /features: findings
+  - override /classifier: informed
   - override /split: fault_size
   - override /protocol: yes_no
 

@@ -1,15 +1,16 @@
 """What a strategy may see: all features, and only the labels given so far."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from bearinglab.active.units import Units
 from bearinglab.classifiers import fitting
+from bearinglab.classifiers.fitting import UNLABELLED
 from bearinglab.support.rows import Rows, Table
 
-UNLABELLED = -1
-MAX_CANDIDATES = 50_000
+MAX_CANDIDATES, MAX_UNLABELLED = 50_000, 2000
 
 
 class Pool:
@@ -67,14 +68,27 @@ class Pool:
 
     @property
     def model(self) -> Any:
-        """The classifier fitted on the labels so far, or None without any."""
-        if self._model is None and len(rows := self.labelled):
-            self._model = self.fitted(self.classifier, rows)
+        """The classifier fitted on the labels so far, or None if it needs some."""
+        if hasattr(self.classifier, "knows_classes") and self.classifier.classes != self.classes:
+            fitting.briefed(self.classifier, classes=list(self.classes))
+            self._model = None
+        if self._model is None:
+            rows = self.labelled
+            if len(rows) or getattr(self.classifier, "knows_classes", False):
+                self._model = self.fitted(self.classifier, rows)
         return self._model
 
     def fitted(self, classifier: Any, rows: np.ndarray) -> Any:
         bearings = None if self._bearings is None else self._bearings[rows]
-        return fitting.fit(classifier, self.features[rows], self.labels[rows].astype(int), bearings)
+        unlabelled = None
+        if fitting.learns_from_unlabelled(classifier):
+            unlabelled = self.features[np.setdiff1d(self._unlabelled_sample, rows)]
+        codes = self.labels[rows].astype(int)
+        return fitting.fit(classifier, self.features[rows], codes, bearings, unlabelled)
+
+    @cached_property
+    def _unlabelled_sample(self) -> np.ndarray:
+        return self.sample(MAX_UNLABELLED)
 
     def candidates(self, rng: np.random.Generator, at_least: int = 0) -> np.ndarray:
         """The open windows; of a huge pool, a new random sample of them each time."""

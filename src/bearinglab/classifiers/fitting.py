@@ -13,6 +13,7 @@ from bearinglab.domain.errors import BearingLabError
 from bearinglab.support.own_code import is_own_bug
 from bearinglab.support.rows import Table
 
+UNLABELLED = -1
 ROWS_PER_BLOCK = 8192
 UNSUSPECTED_LABELS = 20  # up to this many, scikit-learn does not doubt that labels are classes
 SUM_TOLERANCE = 1e-3  # far above the rounding of single precision
@@ -57,22 +58,49 @@ def seeded(classifier: Any, seed: int) -> Any:
     return clone(classifier).set_params(**open_seeds)
 
 
+def learns_from_unlabelled(classifier: Any) -> bool:
+    """Whether it takes rows with the label -1, as scikit-learn's semi-supervised ones do."""
+    if hasattr(classifier, "steps"):  # a Pipeline
+        return learns_from_unlabelled(classifier.steps[-1][1])
+    modules = (kind.__module__ for kind in type(classifier).__mro__)
+    is_scikit_learns = any(module.startswith("sklearn.semi_supervised") for module in modules)
+    return is_scikit_learns or bool(getattr(classifier, "takes_unlabelled", False))
+
+
+def briefed(classifier: Any, **facts: Any) -> Any:
+    """`classifier`, after telling it what a run knows, if it is one that asks; see `Informed`."""
+    return classifier.set_params(**facts) if hasattr(classifier, "knows_classes") else classifier
+
+
 def fit(
-    classifier: Any, features: np.ndarray, codes: np.ndarray, bearings: np.ndarray | None = None
+    classifier: Any,
+    features: np.ndarray,
+    codes: np.ndarray,
+    bearings: np.ndarray | None = None,
+    unlabelled: np.ndarray | None = None,
 ) -> Any:
-    """Fit in place and return the model. With one class, that class is always the answer."""
-    if codes.min() == codes.max():
+    """Fit in place and return the model. With one class, that class is always the answer.
+
+    `unlabelled` are more rows of features, for a classifier that `learns_from_unlabelled`.
+    """
+    present, knows_classes = np.unique(codes), getattr(classifier, "knows_classes", False)
+    if len(present) == 1 and not knows_classes:
         return DummyClassifier().fit(features, codes)
+    if unlabelled is not None:
+        features = np.vstack([features, unlabelled])
+        codes = np.append(codes, np.full(len(unlabelled), UNLABELLED))
+    if knows_classes:
+        return classifier.fit(features, codes)
     groups = {"groups": bearings} if getattr(classifier, "takes_groups", False) else {}
     try:
-        with _allowing_many_classes(codes):
+        with _allowing_many_classes(codes[codes != UNLABELLED]):
             model = classifier.fit(_lent(features, classifier), _lent(codes, classifier), **groups)
     except ValueError as error:
         if is_own_bug(error):
             raise
         raise _unusable(classifier, f"learn from {len(codes)} labels", error) from error
     classes = np.asarray(getattr(model, "classes_", ()))
-    if classes.ndim != 1 or not np.array_equal(np.sort(classes), np.unique(codes)):
+    if classes.ndim != 1 or not np.array_equal(np.sort(classes), present):
         raise BearingLabError(
             f"{type(classifier).__name__}.fit must return self, with classes_ set to the distinct "
             "values of y in the order of predict_proba's columns."

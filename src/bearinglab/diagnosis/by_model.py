@@ -76,7 +76,8 @@ def ask_model(recording: Recording, model: FaultModel, threshold: float) -> Answ
     except BearingLabError:  # a model of short windows can judge what shows no lines
         finding = None
     channels = _at_models_speed(recording, model).each_channel()
-    answers = [_answer(channel, model, finding) for channel in channels]
+    features = model.extractor.across_channels([_features(each, model) for each in channels])
+    answers = [_answer(*pair, model, finding) for pair in zip(channels, features, strict=True)]
 
     def urgency(answer: Answer) -> tuple[bool, bool, float]:
         stands = answer.passes(threshold)
@@ -100,8 +101,9 @@ def _at_models_speed(recording: Recording, model: FaultModel) -> Recording:
     return measured_if_suited(recording, measured, model.extractor, length, recording.rate_hz)
 
 
-def _answer(channel: Recording, model: FaultModel, finding: Finding | None) -> Answer:
-    features = _features(channel, model)
+def _answer(
+    channel: Recording, features: np.ndarray, model: FaultModel, finding: Finding | None
+) -> Answer:
     by_window = class_probabilities(model.classifier, features, len(model.classes))
     claim = Claim(model, int(by_window.mean(axis=0).argmax()), channel, features, finding)
     return Answer(claim, by_window, objection_to(claim))

@@ -1,13 +1,11 @@
 """Which parts the evidence condemns, and how much points to each of the others."""
 
-import numpy as np
-
 from bearinglab.diagnosis.unknown_bearing import ORDERS, Guess, guess_part
 from bearinglab.domain.bearing import FAULTS
 from bearinglab.domain.finding import PART_NAMES, Family
 from bearinglab.domain.speed import MEASURED
 from bearinglab.dsp.line_search.evidence import CLEAR_LEAD, Evidence
-from bearinglab.dsp.line_search.sources import MOST_SLIP, OTHER
+from bearinglab.dsp.line_search.sources import OTHER
 
 # Sound bearings show their lines too, given a long enough recording, so depth decides and not
 # significance. docs/results.md says on which rigs the depths were chosen.
@@ -19,8 +17,6 @@ PAIR_DEPTH, RICH_HARMONICS = 0.12, 6  # for two parts of which neither is deep b
 SYNCHRONOUS_REACH = 0.001
 SHARP_DECAY = 0.55  # impacts keep this share of their depth to the fourth harmonic; a swell fades
 IRREGULAR_IMPACTS = 1.75  # times as tall as the peaks of noise
-BALL_SKID = np.array([0.96, 0.975, 0.99, 1.005])  # a ball that skids spins slower
-LONE_LINE_SHARE, STRAY_LINE_SHARE = 1 / 3, 1 / 10  # of their depth counts in the ranking
 
 
 def is_deep(family: Family) -> bool:
@@ -75,15 +71,11 @@ def guessed_damage(evidence: Evidence) -> tuple[Family, Guess] | None:
 
 def part_depths(evidence: Evidence) -> dict[str, float]:
     """Per part, the depth of whatever points to it."""
-    depths = {part: STRAY_LINE_SHARE * _deepest_line_near(part, evidence) for part in PART_NAMES}
-    for family in evidence.families:
-        if family.source in depths:
-            lone_line = LONE_LINE_SHARE * max(family.harmonic_depths)
-            depths[family.source] = max(family.depth, lone_line)
-            if family.source == "cage" and not _is_sharp(family):
-                depths["ball"] = max(depths["ball"], depths["cage"])
+    depths = {part: evidence.depth_of(part) for part in PART_NAMES}
+    if any(family.source == "cage" and not _is_sharp(family) for family in evidence.families):
+        depths["ball"] = max(depths["ball"], depths["cage"])
     bursts = DAMAGE_DEPTH * has_irregular_impacts(evidence)
-    depths["ball"] = max(depths["ball"], ball_hump(evidence), bursts)
+    depths["ball"] = max(depths["ball"], evidence.ball_hump, bursts)
     return depths
 
 
@@ -93,30 +85,12 @@ def has_irregular_impacts(evidence: Evidence) -> bool:
     return is_impulsive and all(family.depth < STRONG_DEPTH for family in evidence.families)
 
 
-def ball_hump(evidence: Evidence) -> float:
-    """The depth of a ball's smeared lines; 0 without two harmonics."""
-    if not (evidence.orders and evidence.shaft_hz):
-        return 0.0
-    expected = evidence.shaft_hz * evidence.orders.impacts("ball") * evidence.lines.bins_per_hz
-    depth = evidence.lines.hump_depth
-    return float(max(np.sqrt(depth(place) * depth(2 * place)) for place in expected * BALL_SKID))
-
-
 def _is_second_fault(family: Family, least_depth: float) -> bool:
     order = family.order or 0.5
     is_synchronous = abs(order - round(order)) < SYNCHRONOUS_REACH * order
     return (
         family.depth >= least_depth and family.harmonics > FEWEST_HARMONICS and not is_synchronous
     )
-
-
-def _deepest_line_near(part: str, evidence: Evidence) -> float:
-    lines = evidence.lines
-    if not (evidence.orders and evidence.shaft_hz):
-        return 0.0
-    expected = evidence.shaft_hz * evidence.orders.impacts(part) * lines.bins_per_hz
-    is_near = ~lines.is_direct & (np.abs(lines.bin / expected - 1) < MOST_SLIP / 3)
-    return float(lines.amplitude[is_near].max(initial=0))
 
 
 def _has_sure_speed(evidence: Evidence) -> bool:

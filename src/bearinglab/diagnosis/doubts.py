@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from bearinglab.diagnosis.damage import (
     FEWEST_HARMONICS,
     STRONG_DEPTH,
-    ball_hump,
     has_irregular_impacts,
     is_deep,
 )
@@ -28,7 +27,7 @@ def doubts_about(evidence: Evidence) -> Iterator[str]:
         yield misfit
         return
     yield from filter(None, (_doubt(family, evidence) for family in evidence.families))
-    if (hump := ball_hump(evidence)) >= FAINT_HUMP:
+    if (hump := evidence.ball_hump) >= FAINT_HUMP:
         yield f"Smeared lines of a rolling element ({hump:.0%} deep)."
     lines = evidence.lines
     for line in sorted(evidence.leftover, key=lambda line: -lines.amplitude[line]):

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from bearinglab.diagnosis.class_meaning import is_machine_trouble, parts_named
 from bearinglab.diagnosis.damage import is_deep
 from bearinglab.diagnosis.doubts import FAINT_HUMP
+from bearinglab.domain.class_meaning import is_machine_trouble, parts_named
 from bearinglab.domain.finding import FAULT, NOT_JUDGED, SOME_PART, SUSPECT, Finding
 from bearinglab.domain.recording import Recording
 from bearinglab.dsp.band_levels import band_levels_db
@@ -82,7 +82,8 @@ def objection_to(claim: Claim) -> str | None:
 
 
 def _novelty(claim: Claim) -> str | None:
-    if np.median(claim.model.seen.excess(claim.features)) > MAX_EXCESS:
+    excess = claim.model.seen.excess(claim.features, claim.model.extractor.portable_columns)
+    if np.median(excess) > MAX_EXCESS:
         return f"{UNLIKE}; check its units and rate."
     if claim.nearest_db > SAME_MACHINE_DB:
         if not claim.model.extractor.any_rate:

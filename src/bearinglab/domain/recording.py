@@ -9,6 +9,7 @@ import numpy as np
 
 from bearinglab.domain.bearing import FaultOrders
 from bearinglab.domain.errors import BearingLabError
+from bearinglab.domain.signs import Signs
 from bearinglab.domain.speed import STATED, SpeedProfile
 from bearinglab.support.settings import Positive, check
 
@@ -20,6 +21,8 @@ class Conditions:
     rate_hz: float
     shaft_rpm: float | None = None
     orders: FaultOrders | None = None
+    signs: Signs | None = field(default=None, repr=False)  # digests of datasets take the repr
+    """What the whole recording shows, if its speed has been measured."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -54,9 +57,11 @@ class RecordingInfo:
     """Doubts about the signal's quality, shown beside results."""
     levels_db: tuple[float, ...] = ()
     """Band levels, measured when a dataset is surveyed. A model knows its machines by them."""
+    signs: Signs | None = None
+    """Its evidence of damage, gathered along with its measured speed."""
 
     def conditions(self, rate_hz: float | None = None) -> Conditions:
-        return Conditions(rate_hz or self.rate_hz, self.shaft_rpm, self.orders)
+        return Conditions(rate_hz or self.rate_hz, self.shaft_rpm, self.orders, self.signs)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -53,6 +53,13 @@ class Windows:
         return self.codes(lambda info: info.bearing or info.take or info.name)
 
     @cached_property
+    def observation(self) -> np.ndarray:
+        """Equal for the channels that hear one bearing at one moment: the first's position."""
+        firsts: dict[object, int] = {}
+        keys = ((info.take or info.name, info.bearing, info.label) for info in self.recordings)
+        return np.array([firsts.setdefault(key, i) for i, key in enumerate(keys)])[self.recording]
+
+    @cached_property
     def start_s(self) -> np.ndarray:
         return self.start / self.rates_hz[self.recording]
 

@@ -3,7 +3,7 @@
 import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -27,7 +27,7 @@ from bearinglab.features.base import Extractor
 from bearinglab.features.table import check_extractor, feature_table
 from bearinglab.features.windowing import Windowing
 from bearinglab.ingest.survey import Survey
-from bearinglab.model.fault_model import FaultModel
+from bearinglab.model.fault_model import FaultModel, briefed_on
 from bearinglab.support.rows import Table
 from bearinglab.support.settings import Count, Switch, Whole, check_settings
 
@@ -93,6 +93,13 @@ class Job:
             self.windows, seed=experiment.seed, repeats=experiment.repeats
         )
         experiment.protocol.check(self)
+        features, healthy = experiment.features, self.healthy
+        if self.leakage.shares["recording"]:
+            # Features of a training window must owe nothing to the test windows beside it.
+            features = features.within_windows()
+        facts = {"classes": self.windows.classes, "healthy": healthy}
+        classifier = briefed_on(features, experiment.classifier, **facts)
+        self.experiment = replace(experiment, features=features, classifier=classifier)
 
     @cached_property
     def leakage(self) -> Leakage:

@@ -22,7 +22,7 @@ class Labeller:
 
     def units(self, windows: Windows, rows: np.ndarray) -> np.ndarray:
         """One number per row, equal for the rows that one answer covers."""
-        return np.asarray(windows.recording[rows]) if self.unit == "recording" else rows
+        return np.asarray(windows.observation[rows]) if self.unit == "recording" else rows
 
     def answer(self, windows: Windows, row: int, seed: int) -> str | None:
         """The same for every arm that asks about this unit. None is an abstention."""

@@ -120,7 +120,7 @@ class LearningCurve(Protocol):
             rng.permutation(askable[labels == code])[: self.initial_per_class]
             for code in range(len(job.windows.classes))
         ]
-        units = windows.recording[fold.train] if self.labeller.unit == "recording" else None
+        units = windows.observation[fold.train] if self.labeller.unit == "recording" else None
         labeller = partial(self.labeller.answer, windows, seed=seed)
         # One seed gives the last two arms the very same labels.
         parts = {

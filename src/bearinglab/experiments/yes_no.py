@@ -18,10 +18,12 @@ class YesNo(Holdout):
     """`macro_auroc` is the mean over the faults; healthy only means no to each of them."""
 
     def adapted(self, job: Job, classifier: Any) -> Any:
+        if getattr(classifier, "knows_classes", False):
+            return classifier  # it weighs each fault's signs already
         return YesNoClassifier(classifier, np.flatnonzero(~_is_fault(job)).tolist())
 
     def outputs(self, job: Job, model: Any, features: Table) -> np.ndarray:
-        if not isinstance(model, YesNoClassifier):  # the training side had one class
+        if not isinstance(model, YesNoClassifier):
             return super().outputs(job, model, features) * _is_fault(job)
         answers = np.zeros((len(features), len(job.windows.classes)))
         for first in range(0, len(features), ROWS_PER_BLOCK):

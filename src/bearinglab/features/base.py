@@ -47,6 +47,19 @@ class Extractor(TransformerMixin, BaseEstimator, ABC):
         """True if it reads `conditions.shaft_rpm`, which is then measured and made steady."""
         return False
 
+    @property
+    def portable_columns(self) -> slice:
+        """The features that should lie in their training range on another machine too."""
+        return slice(None)
+
+    def across_channels(self, channels: list[np.ndarray]) -> list[np.ndarray]:
+        """The features of each channel that hears one bearing, given those of the others."""
+        return channels
+
+    def within_windows(self) -> "Extractor":
+        """The same extractor, taking nothing from the rest of a window's recording."""
+        return self
+
     def stated_conditions(self) -> Conditions | None:
         """The conditions to use where no recording supplies them, as in a `Pipeline`."""
         return None

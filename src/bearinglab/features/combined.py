@@ -59,6 +59,9 @@ class Combined(Extractor):
     def uses_speed(self) -> bool:
         return any(part.uses_speed for part in self.parts.values())
 
+    def within_windows(self) -> "Combined":
+        return Combined({name: part.within_windows() for name, part in self.parts.items()})
+
     def check(self, n_samples: int, conditions: Conditions | None) -> None:
         if not self.parts or not all(isinstance(p, Extractor) for p in self.parts.values()):
             raise BearingLabError("features.parts must hold one or more extractors.")

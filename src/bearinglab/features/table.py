@@ -1,5 +1,6 @@
 """From a surveyed dataset to one row of features per window."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, groupby
@@ -73,6 +74,13 @@ def feature_table(
         cache.save(paths[i], computed)
         rows[i] = computed
     _require_one_width(extractor, rows.values())
+    together = defaultdict(list)
+    for i, first_window in zip(
+        starts, np.searchsorted(windows.recording, list(starts)), strict=True
+    ):
+        together[windows.observation[first_window]].append(i)
+    for channels in (each for each in together.values() if len(each) > 1):
+        rows |= zip(channels, extractor.across_channels([rows[i] for i in channels]), strict=True)
     return np.concatenate([rows[i] for i in starts])
 
 

@@ -2,16 +2,13 @@
 
 from dataclasses import replace
 
-import numpy as np
-
-from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.recording import Recording
 from bearinglab.domain.speed import MEASURED, TACHO
-from bearinglab.ingest.speed import steadied, track_speed
+from bearinglab.ingest.speed import along, course_of
 
 
 def at_measured_speed(recording: Recording) -> Recording:
-    """The recording at a steady speed, with the `shaft_rpm` that its finding has too.
+    """The recording at a steady speed, with the `shaft_rpm` and `signs` of its finding.
 
     A tacho's speed stays, and so does a stated one where the lines measure none.
 
@@ -24,14 +21,12 @@ def at_measured_speed(recording: Recording) -> Recording:
     >>> round(fan.shaft_rpm), fan.rpm_source
     (1770, 'measured')
     """
-    if recording.rpm_source == TACHO or recording.speed_profile:
-        return steadied(recording)
-    try:
-        rpm = track_speed(recording).rpm
-    except BearingLabError:  # none is stated, and the lines show none
+    course = course_of(recording)
+    recording = replace(recording, signs=course.signs)
+    if recording.speed_profile and recording.speed_profile.is_applied:
         return recording
-    if np.ptp(rpm):
-        return steadied(recording)
-    if rpm[0] == recording.shaft_rpm:
+    if course.speed is not None:
+        return along(course, recording)
+    if course.rpm_source != MEASURED or not course.rpm or recording.rpm_source == TACHO:
         return recording
-    return replace(recording, shaft_rpm=round(float(rpm[0]), 2), rpm_source=MEASURED)
+    return replace(recording, shaft_rpm=round(course.rpm, 2), rpm_source=MEASURED)

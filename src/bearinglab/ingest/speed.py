@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.recording import Recording
+from bearinglab.domain.signs import Signs
 from bearinglab.domain.speed import MEASURED, TACHO, SpeedProfile
 from bearinglab.dsp.angle_domain import at_equal_angles
 from bearinglab.dsp.line_search.evidence import SURE_LEAD, Evidence, evidence_in, gather_evidence
@@ -35,6 +37,15 @@ class Followed:
     """Over its mean, in equal slices of time. None if it is steady."""
 
 
+class Course(NamedTuple):
+    """What following a whole recording gives."""
+
+    speed: np.ndarray | None  # over its mean; None if it is steady
+    rpm: float | None  # that mean
+    rpm_source: str
+    signs: Signs
+
+
 def steadied(recording: Recording) -> Recording:
     """The recording as its machine would give it at the mean speed; itself if that is steady.
 
@@ -52,7 +63,12 @@ def steadied(recording: Recording) -> Recording:
     """
     if recording.speed_profile and recording.speed_profile.is_applied:
         return recording
-    speed, rpm, source = _course(recording)
+    return along(course_of(recording), recording)
+
+
+def along(course: Course, recording: Recording) -> Recording:
+    """`steadied`, for a course that is known already."""
+    speed, rpm, source, _ = course
     if speed is None:
         return recording
     return replace(
@@ -84,7 +100,7 @@ def track_speed(recording: Recording) -> SpeedProfile:
     """
     if recording.speed_profile and recording.speed_profile.is_applied:
         return recording.speed_profile
-    speed, rpm, _ = _course(recording)
+    speed, rpm, *_ = course_of(recording)
     if not rpm:
         raise BearingLabError(
             f"{recording.name}: no line can be told to be the shaft's. Give a rough speed."
@@ -174,10 +190,10 @@ def _mean_hz(followed: Followed) -> float | None:
     return likeliest if _passes(likeliest * speed, evidence.stated_hz) else None
 
 
-def _course(recording: Recording) -> tuple[np.ndarray | None, float | None, str]:
-    """The speed over its mean (None if steady), that mean in rpm, and the mean's source."""
+def course_of(recording: Recording) -> Course:
+    """Follow the speed through every stretch."""
     pieces: list[np.ndarray] = []
-    means, varies = [], False
+    means, signs, varies = [], [], False
     for stretch in stretches(recording):
         signals, profile = mended_signals(stretch), stretch.speed_profile
         is_blank = len(stretch.samples) < FEWEST_SAMPLES or not np.ptp(signals, axis=1).any()
@@ -189,6 +205,8 @@ def _course(recording: Recording) -> tuple[np.ndarray | None, float | None, str]
         elif pieces:
             piece = piece * max(pieces[-1][-1], 0.01) / max(piece[0], 0.01)
         pieces.append(piece)
+        if followed:
+            signs.append(followed.evidence.signs)
         if followed and (hz := _mean_hz(followed)):
             means.append(60 * hz / piece.mean())
     speed = np.concatenate(pieces)
@@ -200,7 +218,8 @@ def _course(recording: Recording) -> tuple[np.ndarray | None, float | None, str]
     else:
         rpm = recording.shaft_rpm
     varies |= speed.std() > STEADY_SPREAD * mean
-    return speed / mean if varies else None, rpm, source
+    typical = Signs(*np.median(signs, axis=0).tolist()) if signs else Signs()
+    return Course(speed / mean if varies else None, rpm, source, typical)
 
 
 def _sliced(profile: SpeedProfile, seconds: float) -> np.ndarray:

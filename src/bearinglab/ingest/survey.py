@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 from operator import length_hint
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from bearinglab.datasets.files import Files
 from bearinglab.domain.errors import BearingLabError
@@ -57,7 +57,7 @@ class Survey:
         """`known` spares the pass, for a caller that has made its own and dropped the copies."""
         self._dataset = dataset
         self._kept: list[Recording] = []
-        self._steady_speeds: dict[int, tuple[float | None, str]] = {}
+        self._steady_speeds: dict[int, dict[str, Any]] = {}
         inspected = known or self._inspect()
         copies = [] if known else find_copies([each.sketch for each in inspected])
         if not inspected:
@@ -97,11 +97,11 @@ class Survey:
         from bearinglab.ingest.measuring import at_measured_speed  # slow to import
 
         if position in self._steady_speeds:
-            rpm, source = self._steady_speeds[position]
-            return replace(recording, shaft_rpm=rpm, rpm_source=source)
+            return replace(recording, **self._steady_speeds[position])
         measured = at_measured_speed(recording)
         if measured.samples is recording.samples:
-            self._steady_speeds[position] = measured.shaft_rpm, measured.rpm_source
+            found = ("shaft_rpm", "rpm_source", "signs")
+            self._steady_speeds[position] = {name: getattr(measured, name) for name in found}
         return measured
 
     def _channels(self) -> Iterator[Recording]:

@@ -16,7 +16,7 @@ from bearinglab.active.strategies import Strategy
 from bearinglab.classifiers import fitting
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.labelling.collection import Collection
-from bearinglab.model.fault_model import FaultModel
+from bearinglab.model.fault_model import FaultModel, briefed_on
 
 WINDOWS_PER_BLOCK = 2**15
 
@@ -30,9 +30,10 @@ class Method:
     """The class that is no fault, if it has none of the usual names."""
 
     def learner(self, collection: Collection, classes: list[str]) -> Learner:
+        healthy = [self.healthy] if self.healthy else []
         return Learner(
             collection.features,
-            self.classifier,
+            briefed_on(collection.extractor, self.classifier, healthy=healthy),
             self.strategy,
             seed=self.seed,
             classes=classes,

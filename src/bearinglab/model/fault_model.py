@@ -6,14 +6,16 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.base import clone
 
-from bearinglab.classifiers.fitting import class_probabilities
+from bearinglab.classifiers.fitting import briefed, class_probabilities
 from bearinglab.domain.bearing import FaultOrders
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.health import HealthyNames, healthy_classes
 from bearinglab.domain.recording import Conditions
 from bearinglab.domain.windows import Windows
 from bearinglab.features.base import Extractor
+from bearinglab.features.findings import Findings
 from bearinglab.model.novelty import TrainingRange
 from bearinglab.support.rows import Table
 
@@ -86,3 +88,8 @@ class FaultModel:
                 f"{name} gave a feature that is not finite. Check the signal, and the extractor."
             )
         return rows
+
+
+def briefed_on(extractor: Extractor, classifier: Any, **facts: Any) -> Any:
+    """A copy of `classifier` that knows its features, if it is one that asks; see `Informed`."""
+    return briefed(clone(classifier), has_signs=isinstance(extractor, Findings), **facts)

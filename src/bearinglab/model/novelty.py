@@ -51,9 +51,13 @@ class TrainingRange:
         known = np.array([each[:shared] for each in self.levels_db])
         return np.asarray((known - levels_db[:shared]).std(axis=1))
 
-    def excess(self, features: np.ndarray) -> np.ndarray:
+    def excess(self, features: np.ndarray, columns: slice = slice(None)) -> np.ndarray:
         """How far each window (n_windows,) lies outside: the RMS over features, in ranges."""
-        low, high = np.array(self.low), np.array(self.high)
+        low, high, features = (
+            np.array(self.low[columns]),
+            np.array(self.high[columns]),
+            features[:, columns],
+        )
         # Energies span decades: on a linear scale a far too quiet signal would look ordinary.
         wide = (low > 0) & (high > WIDE_RATIO * low)
         low, high, new = (

@@ -6,15 +6,19 @@ import numpy as np
 
 from bearinglab.domain.bearing import FAULTS, FaultOrders
 from bearinglab.domain.finding import PART_NAMES, Family
+from bearinglab.domain.signs import Signs
 from bearinglab.domain.speed import MEASURED, STATED
 from bearinglab.dsp.line_search.families import share_out
 from bearinglab.dsp.line_search.listing import Lines, list_lines
 from bearinglab.dsp.line_search.search import SAME_COMB, Explanation, explain
 from bearinglab.dsp.line_search.shafts import SPEED_TOLERANCE
+from bearinglab.dsp.line_search.sources import OTHER, SHAFT_LINES, SUBHARMONIC, SYNCHRONOUS
 
 # How much likelier than its best rival an explanation must be, as a logarithm.
 CLEAR_LEAD, SURE_LEAD = np.log(8), np.log(100)
-SAME_SPEED = 0.02
+SAME_SPEED, USUAL_SLIP = 0.02, 0.01
+BALL_SKID = np.array([0.96, 0.975, 0.99, 1.005])  # a ball that skids spins slower
+LONE_LINE_SHARE, STRAY_LINE_SHARE = 1 / 3, 1 / 10
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,42 @@ class Evidence:
     """Positions in `lines` of the envelope's clear lines that it leaves unexplained."""
     shaft_hz: float | None
     speed_source: str | None
+
+    @property
+    def signs(self) -> Signs:
+        def deepest(*sources: str) -> float:
+            return max((each.depth for each in self.families if each.source in sources), default=0)
+
+        return Signs(
+            **{part: self.depth_of(part) for part in PART_NAMES},
+            ball_hump=self.ball_hump,
+            shaft=deepest(SHAFT_LINES, SUBHARMONIC, SYNCHRONOUS),
+            other=deepest(OTHER),
+            impulsiveness=self.lines.spectra.impulsiveness,
+        )
+
+    @property
+    def ball_hump(self) -> float:
+        """The depth of a ball's smeared lines; 0 without two harmonics."""
+        if not (expected := self._expected_bin("ball")):
+            return 0.0
+        depth = self.lines.hump_depth
+        return float(max(np.sqrt(depth(at) * depth(2 * at)) for at in expected * BALL_SKID))
+
+    def depth_of(self, part: str) -> float:
+        """The depth of its family, or else a share of that of a line at its frequency."""
+        for family in self.families:
+            if family.source == part:
+                return max(family.depth, LONE_LINE_SHARE * max(family.harmonic_depths))
+        if not (expected := self._expected_bin(part)):
+            return 0.0
+        is_near = ~self.lines.is_direct & (np.abs(self.lines.bin / expected - 1) < USUAL_SLIP)
+        return STRAY_LINE_SHARE * float(self.lines.amplitude[is_near].max(initial=0))
+
+    def _expected_bin(self, part: str) -> float | None:
+        if not (self.orders and self.shaft_hz):
+            return None
+        return self.shaft_hz * self.orders.impacts(part) * self.lines.bins_per_hz
 
     def lead_of(self, family: Family) -> float:
         """How much likelier the chosen explanation is than any that clears this part."""

@@ -1,0 +1,1 @@
+_target_: bearinglab.features.findings.Findings
