@@ -18,7 +18,8 @@ from bearinglab.domain.signs import N_SIGNS, N_SPECTRUM_BANDS, Signs
 SIGN_FLOORS = np.array(Signs(0.02, 0.02, 0.02, 0.02, 0.02, shaft=0.1, other=0.1, impulsiveness=0))
 SIGN_WEIGHTS = np.array(Signs(1, 1, 0.7, 0.7, 0.5, shaft=0.7, other=0.7, impulsiveness=3))
 WINDOWS_PER_RECORDING, MOST_WINDOWS = 3, 1200  # fitting takes the cube of their number
-CROWD_SIZE, COMMON_SHARE, RARE_REACH = 200, 0.1, 0.2
+CROWD_SIZE, CROWD_REACH, COMMON_SHARE = 200, 0.4, 0.02
+RARE_REACH = 0.2
 CAUTION = 4  # how much the lack of a label nearby softens the probabilities
 
 
@@ -158,7 +159,8 @@ class Informed(Classifier):
         """From 0 to 1: whether many recordings, labelled or not, have signs like each row's."""
         if not len(self.crowd_):
             return np.ones(len(X))
-        return np.minimum(_bell(_sign_coordinates(X), self.crowd_).mean(axis=1) / COMMON_SHARE, 1)
+        alike = _bell(_sign_coordinates(X) / CROWD_REACH, self.crowd_ / CROWD_REACH)
+        return np.minimum(alike.mean(axis=1) / COMMON_SHARE, 1)
 
     def _rarity(self, X: np.ndarray) -> np.ndarray:
         """From 0 to 1: whether a row's signs are too faint for physics, and yet rare."""
