@@ -58,7 +58,8 @@ def diagnose(
     Examples
     --------
     >>> from bearinglab.datasets.simulated import Simulated
-    >>> simulated = next(r for r in Simulated().recordings() if r.label == "outer")
+    >>> recordings = Simulated(severity=[2, 3]).recordings()
+    >>> simulated = next(r for r in recordings if r.label == "outer")
     >>> diagnose(simulated).table.verdict.tolist()
     ['outer']
     """
