@@ -8,7 +8,7 @@ from bearinglab.dsp.line_search.evidence import CLEAR_LEAD, Evidence
 from bearinglab.dsp.line_search.sources import OTHER
 
 # Sound bearings show their lines too, given a long enough recording, so depth decides and not
-# significance. docs/results.md says on which rigs the depths were chosen.
+# significance. docs/scoreboard.md says on which rigs the depths were chosen.
 DAMAGE_DEPTH, STRONG_DEPTH = 0.18, 0.28
 FEWEST_HARMONICS = 3  # one or two lines can come from anything
 # Each defect's impacts raise the mean envelope, and so make another's lines shallower.
