@@ -1,7 +1,6 @@
 """Grouping, order, restarts, the cache and the command, on simulated noise."""
 
 import json
-import os
 import shutil
 import sqlite3
 from datetime import datetime, timedelta
@@ -96,6 +95,20 @@ def test_machines_are_kept_apart_and_the_urgent_one_comes_first(name, pattern):
     assert list(statuses(pattern=pattern).items()) == [("pump2", "danger"), ("pump1", "normal")]
 
 
+def test_machines_are_kept_apart_on_their_first_day():
+    for machine in ("fan", "mill", "pump"):
+        save(machine + "_2024-01-01.wav", [1])
+    assert list(statuses()) == ["fan", "mill", "pump"]
+
+
+def test_many_files_are_measured_in_forks_as_in_one_process(monkeypatch):
+    save("{n}.wav", [*STEADY, LOUD])
+    alone = bearinglab.trend("plant")
+    shutil.rmtree("cache")
+    monkeypatch.setattr("bearinglab.ingest.parallel.BYTES_WORTH_A_FORK", 1)
+    assert bearinglab.trend("plant") == alone
+
+
 def test_each_channel_is_a_point_unless_all_are_axes_of_one():
     save("{n}.wav", [(1, 1)] * 30 + [(1, LOUD)])
     loud, quiet = bearinglab.trend("plant")
@@ -149,7 +162,7 @@ def test_only_new_or_changed_files_are_read(reads):
     cold = bearinglab.trend("plant")
     reads.clear()
     assert bearinglab.trend("plant") == cold
-    assert bearinglab.trend(Path("plant").absolute())[0].latest == os.path.abspath(files[-1])
+    assert bearinglab.trend(Path("plant").absolute())[0].latest == str(Path(files[-1]).absolute())
     assert not reads
     save("{n}.wav", [1, LOUD], first=29)
     assert (statuses(), sorted(reads)) == ({"plant": "danger"}, ["29.wav", "30.wav"])

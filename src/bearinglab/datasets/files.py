@@ -86,17 +86,21 @@ class Files:
         """All that the folder holds, whatever its manifest lists."""
         return list_folder(self.path, self.options) if self.path.is_dir() else Listing([], [])
 
-    def unlisted(self) -> list[Entry]:
-        """The recordings of a folder that its own manifest leaves out."""
-        if not (self.manifest and self.listing.entries):
-            return []
-        listed = {entry.path.resolve() for entry in self._entries}
-        return [entry for entry in self.listing.entries if entry.path.resolve() not in listed]
+    @cached_property
+    def left_out(self) -> Listing:
+        """What the folder holds besides `entries`."""
+        if not (self.manifest and self.path.is_dir()):
+            return Listing([], self.listing.passed_over)
+        rest = list_folder(self.path, self.options, {str(entry.path) for entry in self._entries})
+        # A listed file may also be reached through a link.
+        listed = {entry.path.resolve() for entry in self._entries} if rest.entries else set()
+        unlisted = [entry for entry in rest.entries if entry.path.resolve() not in listed]
+        return Listing(unlisted, rest.passed_over)
 
     def notices(self) -> list[str]:
         """Which files `recordings` leaves out, and why."""
-        notices = self.listing.notices()
-        if names := [entry.name for entry in self.unlisted()]:
+        notices = self.left_out.notices()
+        if names := [entry.name for entry in self.left_out.entries]:
             notices.append(f"Not in the manifest, so left out: {some_of(names)}. Add their rows.")
         if len(self._wanted()) < len(self._entries):
             names = [entry.name for entry in self._entries if entry.label is None]

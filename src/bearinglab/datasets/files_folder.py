@@ -1,9 +1,10 @@
 """Finding the recordings in a folder."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from operator import itemgetter
 from pathlib import Path
 
 from bearinglab.datasets.files_entry import Entry, spelt_alike
@@ -49,13 +50,15 @@ def some_of(names: Sequence[str]) -> str:
     return f"{', '.join(names[:MOST_NAMED])}{more}"
 
 
-def list_folder(folder: Path, options: SignalOptions) -> Listing:
-    """Every recording under `folder`, labelled by the subfolder that it is in."""
+def list_folder(folder: Path, options: SignalOptions, known: Container[str] = ()) -> Listing:
+    """Every recording under `folder` but the `known` paths, labelled by its subfolder."""
     # Folders that the pattern explains name no class.
     n_explained = options.name_pattern.n_folders if options.name_pattern else 0
     entries, passed_over = [], []
-    for parts, path in sorted(_walk(folder, (), frozenset())):
-        name = "/".join(parts)
+    for parts, place in sorted(_walk(folder, (), frozenset()), key=itemgetter(0)):
+        if place in known:
+            continue
+        name, path = "/".join(parts), Path(place)
         if _is_recording(path):
             entry = options.complete(Entry(path, name))
             label = None if entry.label else _label(parts[: -1 - n_explained])
@@ -67,7 +70,7 @@ def list_folder(folder: Path, options: SignalOptions) -> Listing:
 
 def _walk(
     folder: Path, parts: tuple[str, ...], above: frozenset[Path]
-) -> Iterator[tuple[tuple[str, ...], Path]]:
+) -> Iterator[tuple[tuple[str, ...], str]]:
     """Files, and the folders that are not entered, each with the names that lead to it."""
     if (real := folder.resolve()) in above:  # a link back up the tree
         return
@@ -77,7 +80,7 @@ def _walk(
         if item.is_dir() and item.name not in SKIPPED_FOLDERS:
             yield from _walk(folder / item.name, (*parts, item.name), above | {real})
         else:
-            yield (*parts, item.name), folder / item.name
+            yield (*parts, item.name), item.path
 
 
 def holds_history(csv: Path) -> bool:

@@ -37,13 +37,18 @@ def find_entries(paths: PathLike | Iterable[PathLike], options: SignalOptions) -
             folder = path if path.is_dir() else path.parent
             files = Files.with_options(path, options)
             # No bad bearing may go unmentioned for want of a row.
-            entries += [_within(folder, each) for each in files.entries() + files.unlisted()]
-            passed_over += [str(folder / name) for name in files.listing.passed_over]
+            entries += [_within(folder, each) for each in files.entries() + files.left_out.entries]
+            passed_over += [str(folder / name) for name in files.left_out.passed_over]
         else:
             entries.append(options.complete(Entry(path, os.fspath(given))))
     return Listing(entries, passed_over)
 
 
 def _within(folder: Path, entry: Entry) -> Entry:
-    take = entry.take and str(folder / entry.take)
-    return replace(entry, name=str(folder / entry.name), take=take)
+    take = entry.take and _joined(folder, entry.take)
+    return replace(entry, name=_joined(folder, entry.name), take=take)
+
+
+def _joined(folder: Path, name: str) -> str:
+    """As `str(folder / name)` for a tidy name, without the time that parsing a path takes."""
+    return os.path.join(folder, name).replace("/", os.sep).removeprefix(f".{os.sep}")  # noqa: PTH118

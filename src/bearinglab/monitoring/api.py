@@ -35,7 +35,7 @@ def trend(
     pattern: str | None = None,
     tacho: str | int | None = None,
     pulses_per_turn: float | None = None,
-    machine_class: str | None = None,
+    machine_class: str | Iterable[float] | None = None,
     restart: When | Iterable[When] = (),
 ) -> Trends:
     """Judge each point against its own earlier recordings. A bad file stops no other.
@@ -77,14 +77,15 @@ def trend_of(
     paths: Sequence[PathLike],
     options: SignalOptions,
     restarts: Sequence[When],
-    machine_class: str | None,
+    machine_class: str | Iterable[float] | None,
 ) -> Trends:
     """As `trend`, for a caller that holds the signal options as one object."""
-    limits = ZoneLimits.parse(machine_class) if machine_class else None
+    limits = ZoneLimits.of(machine_class)
     listing = find_entries(paths, options)
     outcomes = measure_entries(listing.entries)
     rows = with_times_from_paths([each for each in outcomes if isinstance(each, Measured)])
-    asked = asdict(options) | {"machine_class": machine_class, "restart": list(map(str, restarts))}
+    asked = asdict(options)
+    asked |= {"machine_class": limits and str(limits), "restart": list(map(str, restarts))}
     trends = Trends(
         problems=[each for each in outcomes if isinstance(each, Problem)],
         notices=listing.notices(),

@@ -62,7 +62,16 @@ class History:
 
 @dataclass(frozen=True, kw_only=True)
 class PointTrend:
-    """The condition of one point and channel. docs/trend.md describes each field."""
+    """The condition of one point and channel. docs/trend.md describes each field.
+
+    Examples
+    --------
+    >>> from bearinglab import trend
+    >>> np.save("fan.npy", np.random.default_rng(0).standard_normal(4096))
+    >>> (fan,) = trend("fan.npy", rate_hz=12000)
+    >>> fan.status, fan.history.files
+    ('learning', ['fan.npy'])
+    """
 
     point: str
     channel: str | None

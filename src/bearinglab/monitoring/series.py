@@ -5,7 +5,10 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
+from operator import attrgetter
+from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from bearinglab.datasets.times import YEAR_FIRST, YEAR_LAST
@@ -14,14 +17,14 @@ from bearinglab.monitoring.ordering import without_suffix
 
 K = TypeVar("K", bound=Hashable)
 RATE_TOLERANCE = 0.01  # a rate that comes from time stamps wavers from file to file
-FEWEST_FILES_PER_NAME = 3  # on average; with fewer, names tell recordings apart, not machines
+FEWEST_FILES_PER_NAME = 2  # on average; with fewer, names tell recordings apart, not machines
 _DATE = rf"(?<!\d)(?:{YEAR_FIRST}|{YEAR_LAST})(?!\d)"
 _PERIOD = r"(?:day|week|month|hour)[-_ ]?\d+"
 _DATED_FOLDER = re.compile(
     rf"(?:^|/)(?:{YEAR_FIRST}|{YEAR_LAST}|{_PERIOD}|20\d\d(?:[-_./]w?\d\d?){{0,3}})(?=/|$)", re.I
 )
 _DATE_IN_NAME = re.compile(_DATE)
-_LAST_NUMBER = re.compile(r"(\d+)\D*$")
+_RUNNING_NUMBER = re.compile(r".*(?<!\d)(?<!ch)(?<!channel)(?<!sensor)(\d+)", re.I)
 _NO_PART_OF_A_NAME = re.compile(rf"\d+ ?(?:rpm|k?hz)|{_PERIOD}|(?<![a-z])copy\b|\(\d+\)", re.I)
 _RECORD_NUMBER = re.compile(r"^X\d+_")  # CWRU names a channel X097_DE_time
 
@@ -62,9 +65,10 @@ def group(rows: Sequence[Measured], *, channels_are_axes: bool = False) -> list[
     channels_are_axes : a file's channels sit at one point, even if none is named
     """
     folder_of = subfolders(rows)
+    stem_of = cache(name_stem)  # a file's channels share it
     places: dict[Place, list[Measured]] = defaultdict(list)
-    for stated, members in grouped(rows, stated_place).items():
-        for machine, of_machine in _by_machine(stated, members, folder_of).items():
+    for stated, members in _by_stated_place(rows).items():
+        for machine, of_machine in _by_machine(stated, members, folder_of, stem_of).items():
             # One file for each axis: only the channel's name tells them apart.
             axes = _if_concurrent(of_machine, lambda row: row.channel_name)
             for name, of_axis in axes.items():
@@ -88,10 +92,12 @@ def grouped(rows: Iterable[Measured], key: Callable[[Measured], K]) -> dict[K, l
 def subfolders(rows: Sequence[Measured]) -> Callable[[Measured], str]:
     """Gives a row's folder below the one that all share, without folders that name a date."""
     folder = {row.file: row.file.rpartition(os.sep)[0] for row in rows}
-    whole = {each: os.path.abspath(each).split(os.sep) for each in set(folder.values())}  # noqa: PTH100
-    undated = {each: _DATED_FOLDER.sub("", "/".join(whole[each])).split("/") for each in whole}
-    shared = len(os.path.commonprefix(list(undated.values())))
-    below = {each: "/".join(parts[shared:]) for each, parts in undated.items()}
+    undated = {
+        each: Path(_DATED_FOLDER.sub("", Path(each).absolute().as_posix()) or "/")
+        for each in set(folder.values())
+    }
+    shared = len(Path(os.path.commonpath(list(undated.values()))).parts)
+    below = {each: "/".join(path.parts[shared:]) for each, path in undated.items()}
     return lambda row: below[folder[row.file]]
 
 
@@ -100,8 +106,18 @@ def is_same_setup(one: Measured, other: Measured) -> bool:
     return one.units == other.units and abs(one.rate_hz / other.rate_hz - 1) < RATE_TOLERANCE
 
 
+def _by_stated_place(rows: Sequence[Measured]) -> dict[Place, list[Measured]]:
+    places = defaultdict(list)
+    for alike in grouped(rows, attrgetter("machine", "point", "entry.bearing", "channel")).values():
+        places[stated_place(alike[0])] += alike
+    return places
+
+
 def _by_machine(
-    stated: Place, rows: list[Measured], folder_of: Callable[[Measured], str]
+    stated: Place,
+    rows: list[Measured],
+    folder_of: Callable[[Measured], str],
+    stem_of: Callable[[str], str],
 ) -> dict[str | None, list[Measured]]:
     if stated.machine:
         return {stated.machine: rows}
@@ -110,7 +126,7 @@ def _by_machine(
     return {
         "/".join(filter(None, [folder, name])) or None: members
         for folder, of_folder in grouped(rows, folder_of).items()
-        for name, members in _if_concurrent(of_folder, lambda row: name_stem(row.file)).items()
+        for name, members in _if_concurrent(of_folder, lambda row: stem_of(row.file)).items()
     }
 
 
@@ -131,18 +147,21 @@ def _if_concurrent(
 ) -> dict[str | None, list[Measured]]:
     """Split by name if the parts run side by side. Parts that follow each other are one series."""
     parts = grouped(rows, name_of)
-    if len(parts) > 1 and len(rows) >= FEWEST_FILES_PER_NAME * len(parts):
-        moments = [[_moment(row) for row in part] for part in parts.values()]
-        spans = sorted((min(each), max(each)) for each in moments)
-        if any(start <= end for (_, end), (start, _) in pairwise(spans)):
-            return parts
-    return {None: rows}
+    if len(parts) == 1:
+        return {None: rows}
+    moments = [[_moment(row) for row in part] for part in parts.values()]
+    spans = sorted((min(each), max(each)) for each in moments)
+    overlap = any(start <= end for (_, end), (start, _) in pairwise(spans))
+    # On a plant's first day each name has one file, but all have the same date.
+    n_dates = len({row.time for row in rows}) if all(row.time for row in rows) else len(rows)
+    recur = len(rows) >= FEWEST_FILES_PER_NAME * min(len(parts), n_dates)
+    return parts if overlap and recur else {None: rows}
 
 
 def _moment(row: Measured) -> float:
     if row.time:
         return row.time.timestamp()
-    match = _LAST_NUMBER.search(_bare_name(row.file))
+    match = _RUNNING_NUMBER.match(_bare_name(row.file))
     return float(match[1]) if match else 0
 
 
@@ -155,12 +174,14 @@ def name_stem(file: str) -> str:
 
     >>> name_stem("pump2_2024-03-01_1480rpm.wav"), name_stem("fan_0017 - Copy.csv")
     ('pump2', 'fan')
+    >>> name_stem("run12_ch3.wav")
+    'run_ch3'
     """
     name = _bare_name(file)
     if date := _DATE_IN_NAME.search(name):
         name = name[: date.start()] + name[date.end() :]
-    elif number := _LAST_NUMBER.search(name):
-        name = name[: number.start()] + name[number.end(1) :]
+    elif number := _RUNNING_NUMBER.match(name):
+        name = name[: number.start(1)] + name[number.end(1) :]
     return re.sub(r"[-_. ]+", "_", name).strip("_")
 
 

@@ -12,6 +12,7 @@ from bearinglab.monitoring.results import PointTrend
 from bearinglab.reports.tables import text_table
 
 PROBLEMS_SHOWN = 10
+ROUGH_ZONES = ("C", "D")
 PARTS = {"outer": "outer race", "inner": "inner race", "ball": "rolling elements", "cage": "cage"}
 
 
@@ -30,6 +31,8 @@ def sentence(point: PointTrend) -> str:
             parts.append(f"It only hears the damage at {point.source}.")
         elif point.fault in PARTS:
             parts.append(f"The lines point to the {PARTS[point.fault]}.")
+    if point.zone in ROUGH_ZONES:  # a baseline takes a machine that was always rough for normal
+        parts.append(f"Its velocity is in zone {point.zone}.")
     if point.history.statuses[-1] == STOPPED:
         parts.append("The machine stands in the last recording.")
     return " ".join(parts)
