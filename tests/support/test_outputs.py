@@ -171,6 +171,9 @@ def test_diagnose_replaces_only_its_own_unchanged_file(flag, name, monkeypatch):
     assert "has changed" in refused(*command)
 
     monkeypatch.setenv("BEARINGLAB_CACHE", "no record")  # as for a file of the first release
+    if flag == "--csv":
+        edited = "file,verdict,ranking,reason,probability,agreement,flags,error,score_ball\np7\n"
+        Path(name).write_text(edited)
     bearinglab(*command)
     assert copies("out") == {edited.encode()}
 

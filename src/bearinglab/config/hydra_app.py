@@ -3,7 +3,7 @@
 import secrets
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import chdir, nullcontext
 from functools import partial
 from pathlib import Path
@@ -40,7 +40,8 @@ def launch(
     stamp = _register_resolvers(line.overrides)
     # Hydra wants all overrides side by side, with no flag between them.
     # The last --config-path counts. Hydra would look for a relative one inside this package.
-    sys.argv = [program, *line.overrides, *line.flags, f"--config-path={main_dir}"]
+    overrides = with_implied_classifier(line.overrides, main_dir)
+    sys.argv = [program, *overrides, *line.flags, f"--config-path={main_dir}"]
 
     refusals: list[BearingLabError] = []
 
@@ -63,7 +64,7 @@ def launch(
     except CONFIG_ERRORS as error:
         message = plain_message(error, line.config_dir)
         compose_job = partial(compose, config_name, config_dir=line.config_dir, main_dir=main_dir)
-        if line.is_sweep and (bad := first_bad_job(line.overrides, compose_job)):
+        if line.is_sweep and (bad := first_bad_job(overrides, compose_job)):
             message = f"No job was started, because of the one with {bad}:\n{message}"
         raise BearingLabError(
             f"{message}\n`{program} --help` lists the keys and options."
@@ -71,6 +72,16 @@ def launch(
     if refusals:
         raise refusals[0]
     return stamp if line.is_sweep else None
+
+
+def with_implied_classifier(overrides: Sequence[str], main_dir: Path = CONF) -> list[str]:
+    """Whoever sets a forest's key, and chooses no classifier, means the forest."""
+    keys = {each.split("=")[0].lstrip("+") for each in overrides}
+    forest = main_dir / "classifier" / "forest.yaml"
+    if keys & {"classifier", "experiment"} or not forest.is_file():
+        return list(overrides)
+    is_meant = any(f"classifier.{key!s}" in keys for key in OmegaConf.load(forest))
+    return ["classifier=forest", *overrides] if is_meant else list(overrides)
 
 
 def _register_resolvers(overrides: list[str]) -> str:

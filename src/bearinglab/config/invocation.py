@@ -82,7 +82,7 @@ class Invocation:
         named = [f"{group}={part}" for group, part in given.items() if isinstance(part, str)]
         unset = cls(
             OmegaConf.create(),
-            [*overrides, *named],
+            hydra_app.with_implied_classifier([*overrides, *named]),
             {},
             config_dir=folder,
             values={key: value for key, value in (values or {}).items() if value is not None},

@@ -14,6 +14,7 @@ def at_measured_speed(recording: Recording) -> Recording:
 
     Examples
     --------
+    >>> import numpy as np
     >>> angle = 2 * np.pi * 29.5 * np.arange(24000) / 12000
     >>> noise = np.random.default_rng(0).standard_normal(24000)
     >>> samples = noise + sum(np.sin(order * angle) for order in (1, 2, 3))

@@ -78,7 +78,8 @@ def _watch(snapshots: np.ndarray, sound: list[int], judged: Judged) -> None:
 
         points = FIRST_POINTS + np.maximum(rises.excess, 0) // STEP_DB
         points = np.where(rises.excess > 0, points, 0).max(axis=1)
-        is_grave, is_calm = rises.is_grave.any(axis=1), (rises.excess < CALM_DB).all(axis=1)
+        is_grave = np.asarray(rises.is_grave.any(axis=1))
+        is_calm = np.asarray((rises.excess < CALM_DB).all(axis=1))
         signs = zip(points.tolist(), is_grave.tolist(), is_calm.tolist(), strict=True)
         for row, sign in enumerate(signs):
             if is_stopped[row]:

@@ -28,6 +28,7 @@ from bearinglab.tracking.store import open_store
 
 # Changing these leaves the finished trials valid.
 RESUMABLE = ("repeats", *(f"search.{key}" for key in ("trials", "study", "storage", "worker")))
+DEFAULT_EXPERIMENT = "envelope_forest"  # which version 1 had without naming it
 # While null, these are left out of a study's name, so that studies made without them still resume.
 ADDED_SINCE_VERSION_1 = (
     "healthy",
@@ -96,6 +97,8 @@ def tune(search: Search, config: Tunable, provenance: Provenance, *, track: bool
 
 def _fingerprint(provenance: Provenance, base: Job) -> str:
     unset = [key for key in ADDED_SINCE_VERSION_1 if provenance.params.get(key) is None]
+    if provenance.params.get("experiment") == DEFAULT_EXPERIMENT:
+        unset.append("experiment")
     return digest_of(provenance.settings_digest((*RESUMABLE, *unset)), base.survey.digest)
 
 
