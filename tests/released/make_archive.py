@@ -21,10 +21,10 @@ from pathlib import Path
 from unittest import mock
 
 import numpy as np
+from bearinglab.campaign.export import export
 from scipy.io import savemat, wavfile
 
 import bearinglab
-from bearinglab.campaign.export import export
 from bearinglab.cli.main import COMMANDS, main
 from bearinglab.datasets.simulated import Simulated
 from bearinglab.diagnosis import diagnose_signal

@@ -39,5 +39,8 @@ def tune_invocation(call: Invocation, *, track: bool) -> TuneResult:
 def extract_features(call: Invocation) -> list[tuple[str, int, int]]:
     """Fill the cache. Returns each extractor's name, and its numbers of windows and features."""
     job = Job(build_experiment(call), only_features=True)
-    extractors = job.experiment.protocol.extractors(job)
-    return [(type(each).__name__, *job.table(each).shape) for each in extractors]
+    sizes = []
+    for extractor in job.experiment.protocol.extractors(job):
+        n_windows, n_features = job.table(extractor).shape
+        sizes.append((type(extractor).__name__, n_windows, n_features))
+    return sizes

@@ -86,6 +86,6 @@ def _rest(samples: np.ndarray, rate_hz: float) -> str | None:
     # A sensor's own noise has neither tones nor resonances; the top may be filtered away.
     pieces = standardise(samples[:8192].astype(float))[0].reshape(32, 256)
     power = (np.abs(np.fft.rfft(pieces)) ** 2).mean(axis=0)[1:100]
-    if power.max() < 2 * np.median(power) and np.mean(pieces**4) < 3.3:
+    if power.max() < 2 * np.median(power) and np.mean(np.square(pieces * pieces)) < 3.3:
         return AT_REST
     return None

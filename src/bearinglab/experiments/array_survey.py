@@ -67,7 +67,7 @@ class ArraySurvey:
         infos = [self._info(rows, labels[rows[0]]) for rows in members.values()]
         rates_hz = np.full(len(infos), arrays.rate_hz or 1.0)
         self.windows = Windows(infos, rates_hz, np.full(len(infos), length), recording, start)
-        values = hashlib.sha256(np.ascontiguousarray(arrays.X)).hexdigest()
+        values = hashlib.sha256(np.ascontiguousarray(arrays.X).data).hexdigest()
         described = [(info.label, info.bearing, info.conditions()) for info in infos]
         self.digest = digest_of(values, arrays.X.shape, described, recording.tobytes())
 

@@ -38,8 +38,12 @@ def run_job(job: Job, provenance: Provenance, *, track: bool) -> RunResult:
     tags = {"fingerprint": provenance.fingerprint(job.survey.digest)} if track else {}
     store = open_store() if track else None
     with reserved_folder(folder) if folder else nullcontext():
-        may_reuse = experiment.skip_finished and store and folder
-        if may_reuse and (done := _reuse(store, tags["fingerprint"], folder, provenance)):
+        if (
+            experiment.skip_finished
+            and store
+            and folder
+            and (done := _reuse(store, tags["fingerprint"], folder, provenance))
+        ):
             text = f"{experiment.name}: skipped, as run {done} had the same config, code and data."
             return RunResult.reused(folder, text)
         with one_blas_thread(), _started(store, job, provenance, tags, RUN_FILES) as run:

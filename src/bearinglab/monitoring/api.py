@@ -89,7 +89,7 @@ def trend_of(
     trends = Trends(
         problems=[each for each in outcomes if isinstance(each, Problem)],
         notices=listing.notices(),
-        source=", ".join(map(os.fspath, paths)),
+        source=", ".join(os.fspath(path) for path in paths),
         options={name: value for name, value in asked.items() if value not in (None, [])},
     )
     if not rows:
@@ -106,7 +106,8 @@ def trend_of(
 
 def _tidied(every: Sequence[Series], trends: Trends) -> list[Series]:
     """Each in order and without copies. What is left out is noted in `trends`."""
-    tidy, copies = [], {}
+    tidy = []
+    copies: dict[str, str] = {}
     for series in every:
         rows, problems = in_order(series.rows)
         rows, originals = without_copies(rows)

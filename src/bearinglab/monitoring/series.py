@@ -107,7 +107,7 @@ def is_same_setup(one: Measured, other: Measured) -> bool:
 
 
 def _by_stated_place(rows: Sequence[Measured]) -> dict[Place, list[Measured]]:
-    places = defaultdict(list)
+    places: dict[Place, list[Measured]] = defaultdict(list)
     for alike in grouped(rows, attrgetter("machine", "point", "entry.bearing", "channel")).values():
         places[stated_place(alike[0])] += alike
     return places

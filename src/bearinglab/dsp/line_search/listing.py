@@ -1,6 +1,7 @@
 """The lines of a signal and of its envelope, each with the chance of meeting one like it."""
 
 from dataclasses import dataclass, fields
+from typing import Any
 
 import numpy as np
 
@@ -57,7 +58,8 @@ class Lines:
         """Without the faint lines, which come in droves and would outvote those that matter."""
         kept = self.rank <= np.where(self.is_direct, WORST_DIRECT_RANK, WORST_ENVELOPE_RANK)
         columns = {name: each for name, each in vars(self).items() if isinstance(each, np.ndarray)}
-        return Lines(**vars(self) | {name: each[kept] for name, each in columns.items()})
+        fewer: dict[str, Any] = {name: each[kept] for name, each in columns.items()}
+        return Lines(**vars(self) | fewer)
 
     def hump_depth(self, centre: float) -> float:
         """The depth of a broad rise of the envelope spectrum, or 0 if there is none.
