@@ -63,10 +63,15 @@ def _in_forks(work: Callable[[Entry], T], entries: Sequence[Entry], workers: int
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
     from multiprocessing import get_context
 
-    first = work(entries[0])  # so that the forks need not each import the reader
+    from threadpoolctl import threadpool_limits
+
     forks = ProcessPoolExecutor(workers, get_context("fork"), _follow_parent, (os.getpid(),))
-    # Not in the generator: the forks must start before a progress bar's thread does.
-    rest = forks.map(work, entries[1:], chunksize=min(FILES_PER_TASK, len(entries) // workers))
+    files_per_task = min(FILES_PER_TASK, len(entries) // workers)
+    # The forks inherit the limit. Without it, their BLAS threads spin on each other's cores.
+    with threadpool_limits(1):
+        first = work(entries[0])  # so that the forks need not each import the reader
+        # Not in the generator: the forks must start before a progress bar's thread does.
+        rest = forks.map(work, entries[1:], chunksize=files_per_task)
 
     def results() -> Iterator[T]:
         try:
