@@ -20,6 +20,7 @@ def rig(faults=("inner", "outer"), prefix="a"):
             bearing=f"{fault}{size}",
             take=f"{fault}{size}-{load}",
             load=load,
+            machine=prefix,
             tags={"fault": fault, "size": size, "sensor": sensor},
         )
         for fault, near in zip(faults, ("DE", "FE"), strict=True)
@@ -90,7 +91,7 @@ def test_datasets_are_held_out_in_rotation_or_by_name(two_rigs):
 def test_a_class_that_only_the_tested_dataset_has_gets_a_note():
     parts = {"a": Listed(rig()), "b": Listed(rig(("inner", "ball"), prefix="b"))}
     (fold,) = ByDataset("b").folds(windows_of(Combined(parts).recordings()), seed=0, repeats=1)
-    assert fold.notes == ("Class ball is only in b, so always missed.",)
+    assert fold.notes == ("Class ball is only in b, so never learnt.",)
 
 
 def test_one_size_of_each_fault_is_held_out_and_the_healthy_sensors_swap():

@@ -24,6 +24,7 @@ def example_windows() -> Windows:
             label=label,
             bearing=f"{label}-{rig}",
             load=load,
+            machine=rig,
             tags={"dataset": rig, "fault": label, "size": rig, "sensor": sensor},
         )
         for label, rig, (load, sensor) in product(

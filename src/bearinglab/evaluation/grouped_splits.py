@@ -79,7 +79,7 @@ class ByLoad(Split):
 
     def fold(self, windows: Windows, rng: np.random.Generator, repeat: int) -> Fold:
         load = windows.column(lambda info: info.load)
-        loads = _distinct(load, "load", "Select or list recordings of at least two loads.")
+        loads = distinct_values(load, "load", "Select or list recordings of at least two loads.")
         chosen = loads[repeat % len(loads)]
         sides = np.where(load == chosen, TEST, TRAIN)
         # A class that lacks this load is divided at random, which does not make another fold.
@@ -107,15 +107,11 @@ class ByDataset(Split):
 
     def fold(self, windows: Windows, rng: np.random.Generator, repeat: int) -> Fold:
         source = windows.column(lambda info: info.tags.get("dataset"))
-        names = _distinct(source, "dataset", "Use dataset=combined with at least two parts.")
+        names = distinct_values(source, "dataset", "Use dataset=combined with at least two parts.")
         chosen = self.test or names[repeat % len(names)]
         require_choice("split.test", chosen, names)
         is_test = source == chosen
-        unmet = np.setdiff1d(windows.label[is_test], windows.label[~is_test])
-        notes = [
-            f"Class {windows.classes[code]} is only in {chosen}, so always missed."
-            for code in unmet
-        ]
+        notes = unmet_classes(windows, is_test, chosen)
         return Fold.from_sides(np.where(is_test, TEST, TRAIN), notes)
 
 
@@ -141,7 +137,7 @@ class ByFaultSize(Split):
             windows.column(lambda info, tag=tag: info.tags.get(tag))  # type: ignore[misc]
             for tag in ("fault", "size", "sensor")
         )
-        sensors = _distinct(sensor, "CWRU sensor", "Use dataset=cwru_both_ends.")
+        sensors = distinct_values(sensor, "CWRU sensor", "Use dataset=cwru_both_ends.")
         sides = np.full(len(windows), TRAIN)
         for kind in sorted(set(fault)):
             own = fault == kind
@@ -152,7 +148,16 @@ class ByFaultSize(Split):
         return Fold.from_sides(sides)
 
 
-def _distinct(values: np.ndarray, what: str, remedy: str) -> list[str]:
+def unmet_classes(windows: Windows, is_test: np.ndarray, tested: str) -> list[str]:
+    """A note for each class that only the test side has."""
+    unmet = np.setdiff1d(windows.label[is_test], windows.label[~is_test])
+    return [
+        f"Class {windows.classes[code]} is only in {tested}, so never learnt." for code in unmet
+    ]
+
+
+def distinct_values(values: np.ndarray, what: str, remedy: str) -> list[str]:
+    """The values, sorted. A rotation needs at least two, and none missing."""
     found = set(values)
     if None in found or len(found) < 2:
         raise BearingLabError(

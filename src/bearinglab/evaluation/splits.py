@@ -24,6 +24,8 @@ class Fold:
     notes: tuple[str, ...] = ()
     held_out: str | None = None
     """What a rotation tests on, such as a load."""
+    is_given: np.ndarray | None = None
+    """For each row of `train`, whether a learning curve has its label from the start, for free."""
 
     @property
     def identity(self) -> str:

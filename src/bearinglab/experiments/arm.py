@@ -45,10 +45,13 @@ class Arm:
         return np.asarray(self._windows.label[self._fold.test])
 
     def start_with(self, positions: np.ndarray) -> None:
-        """Initial labels are always right."""
+        """Initial labels are always right. Those that the fold gives do not count as answers."""
+        if (is_given := self._fold.is_given) is not None:
+            for position in np.flatnonzero(is_given):
+                if self.learner.pool.open[position]:
+                    self.learner.tell(position, self._true_class(position))
         for position in positions:
-            code = self._windows.label[self._fold.train[position]]
-            self._record(position, np.nan, self._windows.classes[code])
+            self._record(position, np.nan, self._true_class(position))
 
     def advance_to(self, labels: int) -> None:
         """One iteration: ask until there are `labels` answers, then score on the test side."""
@@ -63,6 +66,9 @@ class Arm:
 
     def test_probabilities(self) -> np.ndarray:
         return self.learner.predict_proba(self._test_features)
+
+    def _true_class(self, position: int) -> str:
+        return str(self._windows.classes[self._windows.label[self._fold.train[position]]])
 
     def _record(self, position: int, score: float, answer: str | None) -> None:
         if answer is None:

@@ -127,7 +127,7 @@ class Holdout(Protocol):
         named = {shown_name(name, pipelines[name]): each for name, each in estimates.items()}
         bars = {name: each[shown[0]] for name, each in named.items()}
         return Outcome(
-            report=_report(job, named, shown),
+            report=_report(job, named, shown, _by_held_out(job, tested[MAIN], shown)),
             tables={
                 "scores": pd.DataFrame(
                     {"pipeline": name, "repeat": repeat, **each.scores}
@@ -163,7 +163,20 @@ def shown_name(name: str, pipeline: Pipeline) -> str:
     return f"{MAIN} ({parts})" if name == MAIN else name
 
 
-def _report(job: Job, pipelines: Mapping[str, Mapping[str, Estimate]], shown: list[str]) -> str:
+def _by_held_out(job: Job, tested: list[Tested], shown: list[str]) -> list[str]:
+    """The lines of a table with a row for each machine or load of a rotation."""
+    scores = pd.DataFrame(each.scores for each in tested).reindex(columns=shown)
+    means = scores.groupby(np.array([fold.held_out for fold in job.folds])).mean()
+    rows = [
+        [name, *("" if np.isnan(value) else f"{value:.3f}" for value in values)]
+        for name, *values in means.itertuples()
+    ]
+    return [text_table([f"{MAIN}, tested on", *shown], rows), ""] if rows else []
+
+
+def _report(
+    job: Job, pipelines: Mapping[str, Mapping[str, Estimate]], shown: list[str], details: list[str]
+) -> str:
     rows: list[list[object]] = []
     for name, estimates in pipelines.items():
         rows.append([name, *(estimates[metric] for metric in shown)])
@@ -171,4 +184,4 @@ def _report(job: Job, pipelines: Mapping[str, Mapping[str, Estimate]], shown: li
         if any(by_bearing):
             rows.append([f"  {over_bearings_heading(job)}", *by_bearing])
     table = text_table(["pipeline", *shown], rows)
-    return "\n".join([table, "", str(job.distinct), *job.healthy_notes])
+    return "\n".join([table, "", *details, str(job.distinct), *job.healthy_notes])

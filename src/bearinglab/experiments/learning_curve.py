@@ -47,11 +47,14 @@ class LearningCurve(Protocol):
 
     def check(self, job: Job) -> None:
         classes, unit = job.windows.classes, self.labeller.unit
-        initial = self.initial_per_class * len(classes)
-        for fold in job.folds:
+        per_class = self._initial_per_class(job.folds[0])
+        initial, folds = per_class * len(classes), job.folds
+        if _has_given_labels(folds[0]):  # a machine with a smaller pool just runs out
+            folds = [max(folds, key=lambda fold: len(self._askable(job, fold)))]
+        for fold in folds:
             labels = job.windows.label[fold.train[self._askable(job, fold)]]
             sizes = np.bincount(labels, minlength=len(classes))
-            if sizes.min() < self.initial_per_class:
+            if sizes.min() < per_class:
                 raise BearingLabError(
                     f"protocol.initial_per_class is {self.initial_per_class}, but the pool has "
                     f"{sizes.min()} {unit}s of class {classes[sizes.argmin()]}. Lower it."
@@ -104,20 +107,25 @@ class LearningCurve(Protocol):
         log({results.labels[-1]: results.whole_curve_metrics()})
 
     def _label_counts(self, job: Job) -> list[int]:
-        initial = self.initial_per_class * len(job.windows.classes)
+        initial = self._initial_per_class(job.folds[0]) * len(job.windows.classes)
         last = initial + self.queries
-        return [count for count in (*range(initial, last, self.batch_size), last) if count]
+        counts = [*range(initial, last, self.batch_size), last]
+        return counts if initial or _has_given_labels(job.folds[0]) else counts[1:]
+
+    def _initial_per_class(self, fold: Fold) -> int:
+        return 0 if _has_given_labels(fold) else self.initial_per_class
 
     def _askable(self, job: Job, fold: Fold) -> np.ndarray:
         """One position in the pool for each possible answer."""
-        return np.unique(self.labeller.units(job.windows, fold.train), return_index=True)[1]
+        firsts = np.unique(self.labeller.units(job.windows, fold.train), return_index=True)[1]
+        return firsts if fold.is_given is None else firsts[~fold.is_given[firsts]]
 
     def _arms(self, job: Job, table: np.ndarray, fold: Fold, repeat: int) -> dict[str, Arm]:
         experiment, seed = job.experiment, job.seed(repeat)
         windows, askable = job.windows, self._askable(job, fold)
         rng, labels = np.random.default_rng([seed, 0, 1]), windows.label[fold.train[askable]]
         initial = [
-            rng.permutation(askable[labels == code])[: self.initial_per_class]
+            rng.permutation(askable[labels == code])[: self._initial_per_class(fold)]
             for code in range(len(job.windows.classes))
         ]
         units = windows.observation[fold.train] if self.labeller.unit == "recording" else None
@@ -143,6 +151,10 @@ class LearningCurve(Protocol):
             arms[name] = Arm(learner, windows, table, fold, labeller, rules)
             arms[name].start_with(np.concatenate(initial))
         return arms
+
+
+def _has_given_labels(fold: Fold) -> bool:
+    return fold.is_given is not None
 
 
 def _advance(arm: Arm, counts: list[int]) -> None:

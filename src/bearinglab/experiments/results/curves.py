@@ -60,8 +60,8 @@ class CurveResults:
     def gain(self, metric: str) -> Estimate:
         """Active minus random, paired by repeat and averaged over every queried iteration."""
         difference = self._scores("active", metric) - self._scores("random", metric)
-        # Both arms share the initial set, whose labels have no score.
-        first = int(np.isnan(self.repeats[0]["active"].answers[0].score))
+        # Both arms share their start: given labels, or an initial set, which has no scores.
+        first = int(self.labels[0] == 0 or np.isnan(self.repeats[0]["active"].answers[0].score))
         return self.job.distinct.estimate(difference[:, first:].mean(axis=1), lowest=-1)
 
     def labels_to(self, arm: str, target: float) -> int | None:
