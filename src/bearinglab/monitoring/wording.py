@@ -10,7 +10,9 @@ from bearinglab.ingest.reading import Problem
 from bearinglab.monitoring.course import LEARNING, NORMAL, STOPPED
 from bearinglab.monitoring.results import PointTrend
 from bearinglab.reports.tables import text_table
+from bearinglab.support.text import printable
 
+ALL_IS_WELL = "Within the limits of its baseline."
 PROBLEMS_SHOWN = 10
 ROUGH_ZONES = ("C", "D")
 PARTS = {"outer": "outer race", "inner": "inner race", "ball": "rolling elements", "cage": "cage"}
@@ -22,7 +24,7 @@ def sentence(point: PointTrend) -> str:
         count = point.n_recordings - max(point.history.restarts, default=0)
         parts = [f"Learning its baseline, from {count} recording{'s' * (count != 1)} so far."]
     elif point.status == NORMAL:
-        parts = ["Within the limits of its baseline."]
+        parts = [ALL_IS_WELL]
         if point.first_alarm:
             parts.append(f"It alarmed at {_when(point.first_alarm_time, point.first_alarm)}.")
     else:
@@ -39,14 +41,20 @@ def sentence(point: PointTrend) -> str:
 
 
 def as_text(points: Sequence[PointTrend]) -> str:
-    """One row for each point, without the columns that no point fills."""
+    """One row for each point, without the columns that no point fills, and remarks below."""
     rows = [_cells(point) for point in points]
     header = [name for name in rows[0] if any(row[name] for row in rows)]
     table = text_table(header, [[row[name] for name in header] for row in rows])
-    if len(points) == 1:
-        return table
-    counts = Counter(point.status for point in points)
-    return f"{table}\n\nPoints: {', '.join(f'{n} {status}' for status, n in counts.items())}."
+    remarks = [
+        printable(f"{_name(row)}: {' '.join([point.reason, *point.flags])}")
+        for point, row in zip(points, rows, strict=True)
+        if point.reason != ALL_IS_WELL or point.flags
+    ]
+    paragraphs = [table, "\n".join(remarks)]
+    if len(points) > 1:
+        counts = Counter(point.status for point in points)
+        paragraphs.append(f"Points: {', '.join(f'{n} {status}' for status, n in counts.items())}.")
+    return "\n\n".join(filter(None, paragraphs))
 
 
 def problem_summary(problems: Sequence[Problem]) -> str:
@@ -75,6 +83,10 @@ def _when(time: datetime | None, file: str | None) -> str:
     return f"{time:%Y-%m-%d %H:%M}" if time else PurePath(file or "").name
 
 
+def _name(cells: dict[str, str]) -> str:
+    return " ".join(filter(None, (cells["machine"], cells["point"], cells["channel"])))
+
+
 def _cells(point: PointTrend) -> dict[str, str]:
     is_named_after_machine = not point.machine or point.point.startswith(point.machine)
     return {
@@ -83,8 +95,8 @@ def _cells(point: PointTrend) -> dict[str, str]:
         "channel": "" if point.point.endswith(point.channel or "") else str(point.channel),
         "status": point.status,
         "fault": "" if point.fault == NO_FAULT else point.fault,
+        "source": point.source or "",
         "zone": point.zone or "",
         "first alarm": _when(point.first_alarm_time, point.first_alarm),
         "latest": _when(point.latest_time, point.latest),
-        "reason": " ".join([point.reason, *point.flags]),
     }
