@@ -10,6 +10,7 @@ from bearinglab.classifiers.calibrated import Calibrated
 from bearinglab.classifiers.count_nb import CountNaiveBayes
 from bearinglab.classifiers.fitting import fit, seeded
 from bearinglab.classifiers.gaussian_nb import GaussianNaiveBayes
+from bearinglab.classifiers.informed import Informed
 from bearinglab.classifiers.logistic import Logistic
 from bearinglab.classifiers.sklearn_forest import SklearnVotingForest
 from bearinglab.classifiers.svm import Svm
@@ -36,7 +37,7 @@ def test_works_from_one_label_a_class(classifier):
 
 @pytest.mark.parametrize(
     "estimator",
-    [CountNaiveBayes(), GaussianNaiveBayes(), Svm(), Logistic()],
+    [CountNaiveBayes(), GaussianNaiveBayes(), Svm(), Logistic(), Informed(Logistic())],
     ids=repr,
 )
 def test_scikit_learns_own_checks(estimator):

@@ -20,6 +20,7 @@ from bearinglab.features import emd, time_domain
 from bearinglab.features.base import Extractor
 from bearinglab.features.combined import Combined
 from bearinglab.features.envelope import EnvelopeLines
+from bearinglab.features.findings import Findings
 from bearinglab.features.published import PublishedFeatures
 from bearinglab.features.spectrum import SpectrumBands
 from bearinglab.features.wavelet_packet import WaveletPacketEnergies
@@ -42,6 +43,7 @@ CASES = [
     (emd.EemdEnergies(trials=1), "noise", 0.1),
     (emd.CeemdanEnergies(n_imfs=2, trials=1), "noise", 0.1),
     (EnvelopeLines(**STATED), "bearing", SKF_6203),
+    (Findings(**STATED), "bearing", SKF_6203),
     (PublishedFeatures(**STATED), "shaft_rpm", 1500),
     (Combined({"lines": EnvelopeLines(**STATED), "bands": SpectrumBands()}), "bands__bands", 8),
 ]
@@ -74,7 +76,7 @@ def test_it_works_in_a_pipeline(extractor, setting, value):
     assert np.array_equal(extractor.transform(WINDOWS), rows)
 
 
-@pytest.mark.parametrize("kind", [EnvelopeLines, PublishedFeatures])
+@pytest.mark.parametrize("kind", [EnvelopeLines, Findings, PublishedFeatures])
 def test_parameters_stand_in_for_a_recordings_conditions_only(kind):
     rows = kind().transform(WINDOWS, CONDITIONS)
     assert np.array_equal(kind(**STATED).transform(WINDOWS), rows)

@@ -39,16 +39,35 @@ class Calibrated(Classifier):
         self.estimator = estimator
         self.folds = folds
 
+    @property
+    def knows_classes(self) -> bool:
+        """As for `Informed`. Like `classes`, it exists only around such an estimator."""
+        return bool(self.estimator.knows_classes)
+
+    @property
+    def classes(self) -> Any:
+        """The names that `estimator` was told."""
+        return self.estimator.classes
+
+    def brief(self, **facts: Any) -> None:
+        """Pass on what a run knows."""
+        self.estimator.brief(**facts)
+
     def check(self) -> None:
         super().check()
         check_classifier(self.estimator)
 
     def fit(self, X: Any, y: Any, groups: np.ndarray | None = None) -> Self:
         """`groups` (n_samples,) tells the bearings apart; without it each row is its own."""
-        super().fit(X, y)
-        codes = np.searchsorted(self.classes_, np.ravel(y))
+        if getattr(self, "knows_classes", False):
+            features, codes = np.asarray(X, dtype=float), np.asarray(y, dtype=int)
+            self.n_features_in_, self.classes_ = features.shape[1], np.arange(len(self.classes))
+            self._fit(features, codes)
+        else:
+            super().fit(X, y)
+            features, codes = self._checked(X), np.searchsorted(self.classes_, np.ravel(y))
         groups = np.arange(len(codes)) if groups is None else np.ravel(groups)
-        self.sharpness_ = self._best_sharpness(self._checked(X), codes, groups)
+        self.sharpness_ = self._best_sharpness(features, codes, groups)
         return self
 
     def _fit(self, X: np.ndarray, codes: np.ndarray) -> None:

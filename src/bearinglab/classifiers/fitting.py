@@ -69,7 +69,9 @@ def learns_from_unlabelled(classifier: Any) -> bool:
 
 def briefed(classifier: Any, **facts: Any) -> Any:
     """`classifier`, after telling it what a run knows, if it is one that asks; see `Informed`."""
-    return classifier.set_params(**facts) if hasattr(classifier, "knows_classes") else classifier
+    if hasattr(classifier, "knows_classes"):
+        classifier.brief(**facts)
+    return classifier
 
 
 def fit(
@@ -89,9 +91,9 @@ def fit(
     if unlabelled is not None:
         features = np.vstack([features, unlabelled])
         codes = np.append(codes, np.full(len(unlabelled), UNLABELLED))
-    if knows_classes:
-        return classifier.fit(features, codes)
     groups = {"groups": bearings} if getattr(classifier, "takes_groups", False) else {}
+    if knows_classes:
+        return classifier.fit(features, codes, **groups)
     try:
         with _allowing_many_classes(codes[codes != UNLABELLED]):
             model = classifier.fit(_lent(features, classifier), _lent(codes, classifier), **groups)

@@ -92,6 +92,10 @@ class Informed(Classifier):
         """True if rows whose `y` is -1 tell it which signs are common."""
         return self.knows_classes
 
+    def brief(self, **facts: Any) -> None:
+        """Take what a run knows: any of `classes`, `healthy` and `has_signs`."""
+        self.set_params(**facts)
+
     def check(self) -> None:
         check_classifier(self.fallback)
 

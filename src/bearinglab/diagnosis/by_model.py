@@ -110,7 +110,7 @@ def _answer(
 
 
 def _features(channel: Recording, model: FaultModel) -> np.ndarray:
-    rate_hz = channel.rate_hz if model.extractor.any_rate else model.rate_hz
+    rate_hz = model.extractor.rate_for(channel.rate_hz, model.rate_hz)
     windowing = Windowing(seconds=_window_s(channel, model), rate_hz=rate_hz)
     windows = windowing.plan([channel], [len(channel.samples)])
     length, conditions = int(windows.lengths[0]), channel.conditions(rate_hz)

@@ -93,13 +93,16 @@ class Job:
             self.windows, seed=experiment.seed, repeats=experiment.repeats
         )
         experiment.protocol.check(self)
-        features, healthy = experiment.features, self.healthy
+        features, classifier = self.suited(experiment.features, experiment.classifier)
+        self.experiment = replace(experiment, features=features, classifier=classifier)
+
+    def suited(self, features: Extractor, classifier: Any) -> tuple[Extractor, Any]:
+        """A pipeline's two parts, made ready for this split and these classes."""
         if self.leakage.shares["recording"]:
             # Features of a training window must owe nothing to the test windows beside it.
             features = features.within_windows()
-        facts = {"classes": self.windows.classes, "healthy": healthy}
-        classifier = briefed_on(features, experiment.classifier, **facts)
-        self.experiment = replace(experiment, features=features, classifier=classifier)
+        facts = {"classes": self.windows.classes, "healthy": self.healthy}
+        return features, briefed_on(features, classifier, **facts)
 
     @cached_property
     def leakage(self) -> Leakage:

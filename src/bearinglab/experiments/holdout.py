@@ -68,7 +68,11 @@ class Holdout(Protocol):
 
     def pipelines(self, job: Job) -> dict[str, Pipeline]:
         main = Pipeline(job.experiment.features, job.experiment.classifier)
-        return {MAIN: main} | {name: Pipeline(**parts) for name, parts in self.rivals.items()}
+        rivals = {name: Pipeline(**parts) for name, parts in self.rivals.items()}
+        return {MAIN: main} | {
+            name: Pipeline(*job.suited(rival.features, rival.classifier))
+            for name, rival in rivals.items()
+        }
 
     def score(self, job: Job, table: np.ndarray, fold: Fold, repeat: int) -> Mapping[str, float]:
         return self.test(job, job.experiment.classifier, table, fold, repeat).scores

@@ -52,6 +52,10 @@ class Extractor(TransformerMixin, BaseEstimator, ABC):
         """The features that should lie in their training range on another machine too."""
         return slice(None)
 
+    def rate_for(self, own_hz: float, trained_hz: float) -> float:
+        """The rate at which a model that was trained at `trained_hz` hears a recording."""
+        return own_hz if self.any_rate else trained_hz
+
     def across_channels(self, channels: list[np.ndarray]) -> list[np.ndarray]:
         """The features of each channel that hears one bearing, given those of the others."""
         return channels

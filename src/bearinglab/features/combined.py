@@ -59,6 +59,11 @@ class Combined(Extractor):
     def uses_speed(self) -> bool:
         return any(part.uses_speed for part in self.parts.values())
 
+    def rate_for(self, own_hz: float, trained_hz: float) -> float:
+        if not self.any_rate:
+            return trained_hz
+        return min(part.rate_for(own_hz, trained_hz) for part in self.parts.values())
+
     def within_windows(self) -> "Combined":
         return Combined({name: part.within_windows() for name, part in self.parts.items()})
 

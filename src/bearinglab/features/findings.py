@@ -46,6 +46,10 @@ class Findings(EnvelopeLines):
     def portable_columns(self) -> slice:
         return slice(None, -N_SPECTRUM_BANDS)
 
+    def rate_for(self, own_hz: float, trained_hz: float) -> float:
+        """A machine is known by its spectrum, whose bands must lie where they lay in training."""
+        return min(own_hz, trained_hz)
+
     def extract(self, windows: np.ndarray, conditions: Conditions) -> np.ndarray:
         if self.whole_recordings and conditions.signs:
             signs = [conditions.signs] * len(windows)
