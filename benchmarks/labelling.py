@@ -24,7 +24,7 @@ from scipy.io import wavfile
 from bearinglab.cli.label_settings import LabelSettings
 from bearinglab.datasets.files import Entry
 from bearinglab.datasets.simulated import Simulated
-from bearinglab.labelling.collection import Collection, collect
+from bearinglab.labelling.collection import collect
 from bearinglab.labelling.ledger import Ledger
 from bearinglab.labelling.log import LabelLog
 from bearinglab.labelling.page.app import create_app
@@ -42,11 +42,6 @@ PRESS_AND_WAIT = """(key) => new Promise((resolve) => {
   }).observe(document.body, { attributes: true });
   document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
 })"""
-
-
-class Repeated(Collection):
-    def read(self, position):
-        return self.entries[position].read()
 
 
 def simulated_files(settings):
@@ -75,7 +70,16 @@ def repeated(few, n_windows):
         start=few.windows.start[rows],
     )
     entries, digests = [few.entries[i] for i in origins], list(map(str, range(len(origins))))
-    return Repeated(entries, digests, windows, features, few.extractor, [])
+    channels = [few.channels[i] for i in origins]
+    return replace(
+        few,
+        entries=entries,
+        digests=digests,
+        windows=windows,
+        by_channel=windows,
+        features=features,
+        channels=channels,
+    )
 
 
 @contextmanager

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from bearinglab.support.settings import Count, ShareOrZero, check_settings
 
+LONGEST_WAIT = 20  # answers; `wait_share` asks for no more
+
 
 class Settling(NamedTuple):
     """The model's view of the pool after some answers. Shares are means over predicted classes."""
@@ -60,21 +62,31 @@ class StaysLow(StoppingRule):
         check_settings(self, "The stopping rule's ")
 
     def reached(self, history: Sequence[Settling]) -> bool:
-        if not history or (since := history[-1].answers - self.patience) < history[0].answers:
+        if not history:
             return False
-        return all(self.share(each) <= self.tolerance for each in history if each.answers > since)
+        since = history[-1].answers - self.wait(history[-1].answers)
+        latest = (each for each in history if each.answers > since)
+        return since >= history[0].answers and all(self.share(e) <= self.tolerance for e in latest)
+
+    def wait(self, answers: int) -> int:
+        """For how many of the latest `answers` the share must have been low."""
+        return self.patience
 
     @abstractmethod
     def share(self, settling: Settling) -> float: ...
 
 
+@dataclass(frozen=True)
 class StablePredictions(StaysLow):
     """Stops once answers no longer change the predictions.
+
+    A model that was slow to settle has longer lulls, so the wait grows with the answers so far.
 
     Parameters
     ----------
     tolerance : the largest share that counts as none
-    patience : for how many answers in a row
+    patience : for how many answers in a row, at least
+    wait_share : and for what share of all answers, up to 20
 
     Examples
     --------
@@ -83,12 +95,19 @@ class StablePredictions(StaysLow):
     True
     """
 
+    wait_share: ShareOrZero = 0.4
+
+    def wait(self, answers: int) -> int:
+        return max(self.patience, min(int(self.wait_share * answers), LONGEST_WAIT))
+
     def share(self, settling: Settling) -> float:
         return settling.changed
 
 
 class NoUncertainty(StaysLow):
     """Stops once hardly any unanswered window lies between two classes.
+
+    A model whose predictions still change was sure without cause, so those count as uncertain.
 
     Parameters
     ----------
@@ -103,4 +122,4 @@ class NoUncertainty(StaysLow):
     """
 
     def share(self, settling: Settling) -> float:
-        return settling.uncertain
+        return max(settling.uncertain, settling.changed)

@@ -1,7 +1,7 @@
 """A first pass over a dataset, so that bad input shows before any long work."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 from operator import length_hint
@@ -36,12 +36,12 @@ class Inspected(NamedTuple):
     sketch: Sketch
 
     @classmethod
-    def of(cls, recording: Recording) -> "Inspected":
+    def of(cls, recording: Recording, digest: str | None = None) -> "Inspected":
         """`recording` has one channel, and has its quality flags already."""
         samples = recording.samples
         levels_db = band_levels_db(samples, rate_hz=recording.rate_hz)
         info = replace(recording.info(), levels_db=levels_db)
-        return cls(info, len(samples), samples_digest(recording), Sketch.of(samples))
+        return cls(info, len(samples), digest or samples_digest(recording), Sketch.of(samples))
 
 
 class Survey:
@@ -91,6 +91,15 @@ class Survey:
                     raise BearingLabError(f"{name} changed while in use. Run again.")
                 yield recording
             del recording
+
+    def recordings_at(self, positions: Collection[int]) -> Iterator[tuple[int, Recording]]:
+        """Those of `recordings()`, each with its position, in order."""
+        recordings = iter(self.recordings())
+        for position in range(max(positions) + 1):
+            recording = next(recordings)
+            if position in positions:
+                yield position, recording
+            del recording  # a long one must be gone before the next is read
 
     def at_measured_speed(self, position: int, recording: Recording) -> Recording:
         """That one of `recordings()`. A steady speed is measured once, for every extractor."""

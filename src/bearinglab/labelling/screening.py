@@ -1,65 +1,53 @@
 """Finding what can be labelled in a source. One bad file must not stop the others."""
 
-import hashlib
 from collections.abc import Container, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from statistics import median
 
 from bearinglab.datasets.files import Entry
 from bearinglab.domain.errors import BearingLabError
-from bearinglab.domain.recording import Recording, RecordingInfo
+from bearinglab.domain.recording import Recording
+from bearinglab.domain.speed import MEASURED
 from bearinglab.features.base import Extractor
 from bearinglab.features.windowing import Windowing
 from bearinglab.ingest.copies import find_copies
-from bearinglab.ingest.reading import partition, read_all
-from bearinglab.ingest.survey import Inspected, Survey
+from bearinglab.labelling.channels import Candidate, candidates_of, items_of
+from bearinglab.labelling.inspection import inspect_files, measured_speeds
 
 # Of the usual window length or sampling rate. Fitting all recordings to one that falls below this
 # would spoil them all.
 ODD = 0.1
 
 
-def identity(recording: Recording) -> str:
-    """The label log knows recordings by this, so it must never change."""
-    return hashlib.sha256(recording.samples.astype("<f4", copy=False).data).hexdigest()
-
-
-@dataclass(frozen=True)
-class Candidate:
-    entry: Entry
-    inspected: Inspected
-    digest: str
-
-    @property
-    def info(self) -> RecordingInfo:
-        return self.inspected.info
-
-    @property
-    def n_samples(self) -> int:
-        return self.inspected.n_samples
-
-    @property
-    def seconds(self) -> float:
-        return self.n_samples / self.info.rate_hz
-
-
 class Screening:
-    """A dataset of the recordings in `kept`; `notices` says what became of the others."""
+    """A dataset of the channels in `kept`; `notices` says what became of the others."""
 
     def __init__(self, entries: list[Entry], answered: Container[str]) -> None:
         """`answered` holds the digests that the log knows."""
-        outcomes = read_all(entries, _inspect, split_channels=True, description="Checking")
-        usable, problems = partition(outcomes)
-        self.notices = [f"Left out: {problem.message}" for problem in problems]
-        self.kept = [Candidate(each.entry, *each.result) for each in usable]
+        self.notices: list[str] = []
+        self.kept: list[Candidate] = []
+        for file in inspect_files(entries):
+            self.notices += [f"Left out: {problem}" for problem in file.problems]
+            self.kept += candidates_of(file, answered)
         self._drop_copies(find_copies([each.inspected.sketch for each in self.kept]), answered)
         self._require_any()
 
     def recordings(self) -> Iterator[Recording]:
         return (each.entry.read() for each in self.kept)
 
-    def survey(self, windowing: Windowing) -> Survey:
-        return Survey(self, windowing, [each.inspected for each in self.kept])
+    def measure_missing_speeds(self) -> None:
+        """As `diagnose` does. It stops at the first that shows none, since features need all."""
+        lacking = [item for item in items_of(self.kept) if not item[0].info.shaft_rpm]
+        if not lacking or not all(each.info.orders for each in self.kept):
+            return
+        speeds = measured_speeds([item[0].whole for item in lacking])
+        found = {item[0].identity: rpm for item, rpm in zip(lacking, speeds, strict=False) if rpm}
+        self.kept = [
+            each.with_info(shaft_rpm=found[each.identity], rpm_source=MEASURED)
+            if each.identity in found
+            else each
+            for each in self.kept
+        ]
 
     def unsuited(self, extractor: Extractor) -> dict[str, str]:
         """By digest, why the extractor cannot handle a recording even at its full length."""
@@ -110,25 +98,23 @@ class Screening:
         self._require_any()
 
     def _drop_copies(self, groups: list[list[int]], answered: Container[str]) -> None:
-        kept = dict(enumerate(self.kept))
+        kept, disputed = dict(enumerate(self.kept)), set()
         for group in (each for each in groups if len(each) > 1):
             stays = min(
-                group, key=lambda i: (kept[i].digest not in answered, not kept[i].info.label)
+                group, key=lambda i: (kept[i].identity not in answered, not kept[i].info.label)
             )
             entry = kept[stays].entry
             if len(labels := {kept[i].info.label for i in group} - {None}) > 1:
                 listed = " and ".join(sorted(map(str, labels)))
                 self.notices.append(f"Copies of {entry.name} are labelled {listed}; none counts.")
-                kept[stays] = replace(kept[stays], entry=replace(entry, label=None))
+                disputed.add(kept[stays].identity)
             for copy in (kept.pop(i).entry for i in group if i != stays):
                 self.notices.append(f"Left out: {copy.name} is a copy of {entry.name}.")
-        self.kept = list(kept.values())
+        self.kept = [
+            each.unlabelled() if each.identity in disputed else each for each in kept.values()
+        ]
 
     def _require_any(self) -> None:
         if not self.kept:
             reasons = [notice.removeprefix("Left out: ") for notice in self.notices[:5]]
             raise BearingLabError("\n  ".join(["No recording can be used:", *reasons]))
-
-
-def _inspect(recording: Recording) -> tuple[Inspected, str]:
-    return Inspected.of(recording), identity(recording)
