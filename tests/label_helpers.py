@@ -78,7 +78,7 @@ def answer_queries(session, truth, count):
 
 
 @contextlib.contextmanager
-def served(session):
+def served(session, port=0):
     """The page's server, on a thread of this process. Yields its address."""
     folder = session.log.path.parent
     app = create_app(
@@ -87,7 +87,7 @@ def served(session):
         lambda: export(session, folder).lines(),
         lambda: session.collection.notices,
     )
-    with listen(0) as listener:
+    with listen(port) as listener:
         server = server_for(app)
         thread = threading.Thread(target=server.run, args=[[listener]])
         thread.start()

@@ -20,6 +20,8 @@ import pytest
 from helpers import bearinglab, options, summary
 
 from bearinglab.diagnosis import diagnose, diagnose_signal
+from bearinglab.labelling.ledger import Ledger
+from bearinglab.labelling.log import Event, LabelLog
 
 ARCHIVE = Path(__file__).parent / "released" / "0.1.0.tar.xz"
 with tarfile.open(ARCHIVE) as opened:
@@ -111,6 +113,19 @@ def test_labels_stay_with_their_recordings(project):
     assert predictions.status[["skipped.npy", "undone.npy"]].tolist() == ["skipped", "open"]
     assert predictions.predicted.to_dict() == old_predictions.predicted.to_dict()
     assert events()[: len(logged)] == logged
+
+
+def test_the_label_log_is_migrated_and_its_classes_can_then_be_renamed(project):
+    logged = events()
+    with contextlib.closing(LabelLog(WORK)) as log:
+        Ledger(log).record(Event("rename", "Käfig", subject="cage"))
+    bearinglab("label", "pumps", "--export")
+    assert exported("labels.csv").set_index("file").label["../matlab.mat"] == "Käfig"
+    assert events()[:-1] == logged
+    with contextlib.closing(sqlite3.connect(WORK / "labels.sqlite")) as database:
+        assert database.execute("PRAGMA user_version").fetchone() == (2,)
+        with pytest.raises(sqlite3.IntegrityError, match="append-only"):
+            database.execute("DELETE FROM events")
 
 
 def test_labels_follow_the_samples_without_the_exports(project):

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pytest
 from helpers import all_runs, bearinglab, free_port
 from label_helpers import (
     CLASSES,
@@ -21,54 +20,11 @@ from label_helpers import (
     tell,
     write_wav,
 )
+from page_helpers import PLOTTED, answer_truly, enter, idle, press, shown, visit
+from page_helpers import stays_at_home as stays_at_home
 from playwright.sync_api import expect
 
 from bearinglab.datasets.cwru_catalogue import catalogue
-
-expect.set_options(timeout=30_000)
-PLOTTED = "async (name) => (await import('/static/signal.js')).plots[name].plot.data"
-
-
-@pytest.fixture(autouse=True)
-def stays_at_home(page):
-    """No script fails, and nothing is asked of another host."""
-    problems = []
-    page.on("pageerror", lambda error: problems.append(error))
-    page.on("request", lambda r: r.url.startswith("http://127.0.0.1:") or problems.append(r.url))
-    page.on("console", lambda m: "Content Security Policy" in m.text and problems.append(m.text))
-    yield
-    assert problems == []
-
-
-def idle(page):
-    page.wait_for_selector("body[aria-busy=false]")
-
-
-def visit(page, url):
-    page.goto(url)
-    idle(page)
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-        idle(page)
-
-
-def enter(page, key, text):
-    press(page, key)
-    page.keyboard.insert_text(text)
-    press(page, "Enter")
-
-
-def shown(page):
-    return page.inner_text("#name")
-
-
-def answer_truly(page, truth):
-    name = shown(page)
-    press(page, str(1 + CLASSES.index(truth[name])))
-    return name
 
 
 def test_every_action_has_a_key_and_markup_stays_text(page):
@@ -83,7 +39,7 @@ def test_every_action_has_a_key_and_markup_stays_text(page):
         assert session.query.reason in page.inner_text("#reason")
         assert "<img src=y>.wav" in page.text_content("#notices")
         enter(page, "n", "<img src=z> 1s")
-        assert page.inner_text("#notes") == "<img src=z> 1s"
+        assert page.inner_text("#notes span") == "<img src=z> 1s"
         press(page, "s")
         assert by_name(session) == {first: None} and shown(page) != first
         press(page, "u")
@@ -119,10 +75,8 @@ def test_the_guess_waits_to_be_asked_for_and_a_slip_is_doubted(page):
         assert not any(name in page.inner_text("#recording .row >> nth=1") for name in CLASSES)
         press(page, "g")
         assert page.inner_text("#guess").startswith(truth[shown(page)])
-        assert page.inner_text("#finding").startswith("From the lines alone")
         answer_truly(page, truth)
         expect(page.locator("#guess")).to_be_hidden()
-        expect(page.locator("#finding")).to_be_hidden()
         answer_truly(page, truth)
         assert [event.saw_guess for event in session.log.events()[-2:]] == [True, False]
 

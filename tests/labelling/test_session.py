@@ -35,12 +35,11 @@ from bearinglab.datasets.files import Files
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.recording import Recording
 from bearinglab.features.spectrum import SpectrumBands
-from bearinglab.labelling.advice import advice
 from bearinglab.labelling.export import export
+from bearinglab.labelling.inspection import identity
 from bearinglab.labelling.ledger import Ledger
 from bearinglab.labelling.log import Event, LabelLog
 from bearinglab.labelling.page.server import listen
-from bearinglab.labelling.screening import identity
 from bearinglab.labelling.session import Conflict, Session
 from bearinglab.labelling.tracker import tracked_session
 
@@ -52,7 +51,7 @@ def test_the_log_cannot_be_rewritten():
     with closing(LabelLog(WORK)) as log:
         log.append(Event("class", "cage"))
     with closing(sqlite3.connect(log.path)) as database:
-        assert database.execute("PRAGMA user_version").fetchone() == (1,)
+        assert database.execute("PRAGMA user_version").fetchone() == (2,)
         for statement in ("DELETE FROM events", "UPDATE events SET text = 'x'"):
             with pytest.raises(sqlite3.IntegrityError, match="append-only"):
                 database.execute(statement)
@@ -68,8 +67,8 @@ def test_a_log_that_is_in_use_newer_or_damaged_is_refused_and_left_alone():
     with closing(LabelLog(WORK)) as log, pytest.raises(BearingLabError, match="Another"):
         LabelLog(WORK)
     with closing(sqlite3.connect(log.path)) as database:
-        database.execute("PRAGMA user_version = 2")
-    with pytest.raises(BearingLabError, match=r"format 2.*Upgrade"):
+        database.execute("PRAGMA user_version = 3")
+    with pytest.raises(BearingLabError, match=r"format 3.*Upgrade"):
         LabelLog(WORK)
     log.path.write_text("not a database")
     with pytest.raises(BearingLabError, match="not a readable label log"):
@@ -227,27 +226,6 @@ def test_a_classifier_that_needs_more_labels_does_not_stop_the_work():
         assert "KNeighborsClassifier cannot" in export(session, WORK).why_no_model
         answer_queries(session, truth, 4)
         assert export(session, WORK).model
-
-
-def test_advice_to_stop_waits_for_settled_predictions_and_survives_a_restart():
-    truth = pumps()
-    with opened() as session:
-        while not advice(session).stop:
-            answer_queries(session, truth, 1)
-        assert advice(session).headline == "Reasonable to stop"
-        assessment = session.assessment()
-        predicted = np.array(assessment.classes)[assessment.probabilities.argmax(axis=1)]
-        assert dict(zip(session.names, predicted, strict=True)) == truth
-        history = list(session.history)
-    with opened() as session:
-        assert session.history == history
-        session.add_class("rare")
-        session.answer(session.asked_about, "rare", None)
-        assert "rare has only just turned up" in advice(session).detail
-    with opened(work="other") as session:
-        for _ in range(12):
-            session.answer(session.asked_about, None, None)
-        assert not advice(session).stop
 
 
 def test_the_exports_feed_a_manifest_and_diagnose():

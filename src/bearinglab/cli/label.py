@@ -34,13 +34,19 @@ def label(arguments: list[str]) -> None:
 def _label(options: argparse.Namespace, started: Callable[[], None]) -> None:
     from bearinglab.cli.label_settings import LabelSettings
     from bearinglab.datasets.files import Files
-    from bearinglab.domain.health import require_healthy
+    from bearinglab.domain.health import healthy_classes, require_healthy
     from bearinglab.labelling.collection import collect
     from bearinglab.labelling.export import export, require_current_log, require_own_folder
     from bearinglab.labelling.ledger import Ledger, class_name
     from bearinglab.labelling.log import LabelLog
     from bearinglab.labelling.page.app import create_app
-    from bearinglab.labelling.page.server import listen, serve, server_for, url_of
+    from bearinglab.labelling.page.server import (
+        listen,
+        outliving_the_terminal,
+        serve,
+        server_for,
+        url_of,
+    )
     from bearinglab.labelling.remembered import FILE_NAME, recall, remember
     from bearinglab.labelling.session import Session
     from bearinglab.labelling.tracker import tracked_session
@@ -66,9 +72,11 @@ def _label(options: argparse.Namespace, started: Callable[[], None]) -> None:
         require_current_log(folder, ledger)
         listener = None if options.export else stack.enter_context(listen(options.port))
         collection = collect(entries, settings.recipe, ledger.digests())
-        method = replace(settings.method, healthy=options.healthy)
+        method = replace(settings.method, healthy=(options.healthy,) if options.healthy else ())
         session = Session(collection, method, ledger, classes)
-        require_healthy("--healthy", options.healthy, session.classes)
+        former = [str(change.subject) for change in ledger.class_changes()]
+        if not healthy_classes(former, options.healthy):
+            require_healthy("--healthy", options.healthy, session.classes)
         remember(folder, worth_keeping(options))
         notices += files.notices()
         notices += _notices(session, from_folders=files.manifest is None)
@@ -95,7 +103,8 @@ def _label(options: argparse.Namespace, started: Callable[[], None]) -> None:
         app = create_app(
             session, files.path.name, export_and_log, lambda: notices + tracker.notices
         )
-        url = url_of(listener)
+        server, url = server_for(app), url_of(listener)
+        stack.enter_context(outliving_the_terminal(server))
         started()
         _warn(notices)
         print(f"{len(collection.entries)} recordings, {len(session.labels)} labelled.")
@@ -103,7 +112,7 @@ def _label(options: argparse.Namespace, started: Callable[[], None]) -> None:
         print(f"Label at {url} and press Ctrl-C here when you are done.", flush=True)
         if not options.no_browser:
             threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
-        serve(server_for(app), listener)
+        serve(server, listener)
         with working("Exporting"):
             lines = export_and_log()
         _report(lines)

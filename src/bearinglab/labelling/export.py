@@ -2,7 +2,8 @@
 
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,6 +13,7 @@ import pandas as pd
 from bearinglab.datasets.files import manifest_table
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.labelling.assessment import Assessment
+from bearinglab.labelling.collection import Collection
 from bearinglab.labelling.ledger import Ledger
 from bearinglab.labelling.log import LOG_NAME
 from bearinglab.labelling.session import Session
@@ -21,6 +23,7 @@ from bearinglab.support.outputs import Outputs
 
 MANIFEST, PREDICTIONS, MODEL = "labels.csv", "predictions.csv", "model"
 RECORD = ".exported.json"
+SPARE_NAMES = 5
 RELEASED_HEADERS = re.compile(
     r"file,channel,rate_hz,rpm,label,bearing_id,bearing_type,load,note"
     r'|recording,status,label,note(,predicted,probability(,p_[^,]*|,"p_.*?")+)?'
@@ -37,6 +40,11 @@ class Exported:
     def lines(self, flags: Sequence[str] = ()) -> dict[str, str]:
         """`flags` are what `diagnose` must be told about files like the labelled ones."""
         files = {"Labels": str(self.manifest), "Predictions": str(self.predictions)}
+        if (self.manifest.name, self.predictions.name) != (MANIFEST, PREDICTIONS):
+            files["Note"] = (
+                "An earlier export is open in another program, or was changed there, so it stays "
+                "as it is. Close it or move it away, and export again."
+            )
         if self.model is None:
             return files | {"No model": self.why_no_model}
         command = shlex.join(["bearinglab", "diagnose", "FILE", *flags, "--model", str(self.model)])
@@ -66,14 +74,45 @@ def require_current_log(folder: Path, ledger: Ledger) -> None:
 
 def export(session: Session, folder: Path) -> Exported:
     """Write the labels, the predictions and, if there can be one, the model."""
-    outputs, events = _outputs(folder), session.ledger.event_count
-    with outputs.writing() as scratch:
-        why_no_model = _write(session, folder, scratch)
-        # No part of an earlier model may stay beside these labels, even after a kill.
-        outputs.remove([f"{MODEL}/"])
+    collection, outputs = session.collection, _outputs(folder)
+    with session.lock:
+        events = session.ledger.event_count
+        assessment, answers = session.assessment(), dict(session.answers)
+        notes = ["\n".join(session.ledger.notes(digest)) for digest in collection.digests]
+    statuses = _statuses(collection, answers, notes)
+    why_no_model = ""
+    # No part of an earlier model may stay beside these labels, even after a kill.
+    outputs.remove([f"{MODEL}/"])
+    labels = _manifest(collection, assessment.labels, notes, folder)
+    manifest = _write_table(labels, outputs, MANIFEST)
     outputs.note(events=events)
-    model = None if why_no_model else folder / MODEL
-    return Exported(folder / MANIFEST, folder / PREDICTIONS, model, why_no_model)
+    try:
+        statuses = statuses.assign(**_predictions(assessment))
+        with outputs.writing() as scratch:
+            save_model(assessment.model(), scratch / MODEL)
+    except BearingLabError as error:
+        why_no_model = str(error)
+    predictions = _write_table(statuses, outputs, PREDICTIONS)
+    return Exported(manifest, predictions, None if why_no_model else folder / MODEL, why_no_model)
+
+
+def _write_table(table: pd.DataFrame, outputs: Outputs, name: str) -> Path:
+    """Under a spare name if a spreadsheet has locked the file, or saved over it."""
+    spares = [name.replace(".", f".new-{number}.") for number in range(1, SPARE_NAMES + 1)]
+    refusals = []
+    for candidate in [name, *spares]:
+        try:
+            outputs.check([candidate])
+            with outputs.writing() as scratch:
+                write_csv(table, scratch / candidate, for_excel=True)
+        except (PermissionError, BearingLabError) as error:
+            refusals.append(error)
+            continue
+        for outdated in (each for each in spares if each != candidate):
+            with suppress(PermissionError, BearingLabError):
+                outputs.remove([outdated])
+        return outputs.folder / candidate
+    raise refusals[0]
 
 
 def _outputs(folder: Path) -> Outputs:
@@ -84,28 +123,30 @@ def _looks_exported(path: Path) -> bool:
     """Release 0.1.0 kept no record of its exports."""
     if path.name in (DESCRIPTION, PIPELINE):
         return True
-    with path.open(encoding="utf-8", errors="replace") as file:
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
         return bool(RELEASED_HEADERS.fullmatch(file.readline().rstrip("\n")))
 
 
-def _write(session: Session, folder: Path, scratch: Path) -> str:
-    """Writes to `scratch` what belongs in `folder`. Returns why there is no model, if so."""
-    collection = session.collection
-    with session.lock:
-        assessment, answers = session.assessment(), dict(session.answers)
-        notes = np.array(["\n".join(session.ledger.notes(d)) for d in collection.digests], object)
-    labelled, infos = sorted(assessment.labels), collection.windows.recordings
+def _manifest(
+    collection: Collection, labels: Mapping[int, str], notes: list[str], folder: Path
+) -> pd.DataFrame:
+    labelled, infos = sorted(labels), collection.windows.recordings
     entries = [
-        replace(collection.entries[i], label=answers[i], shaft_rpm=infos[i].shaft_rpm)
+        replace(collection.entries[i], label=labels[i], shaft_rpm=infos[i].shaft_rpm)
         for i in labelled
     ]
-    write_csv(manifest_table(entries, folder).assign(note=notes[labelled]), scratch / MANIFEST)
+    return manifest_table(entries, folder).assign(note=np.array(notes, object)[labelled])
 
+
+def _statuses(
+    collection: Collection, answers: Mapping[int, str | None], notes: list[str]
+) -> pd.DataFrame:
+    infos = collection.windows.recordings
     statuses = [
         "open" if i not in answers else "labelled" if answers[i] else "skipped"
         for i in range(len(infos))
     ]
-    table = pd.DataFrame(
+    return pd.DataFrame(
         {
             "recording": [info.name for info in infos],
             "status": statuses,
@@ -113,14 +154,6 @@ def _write(session: Session, folder: Path, scratch: Path) -> str:
             "note": notes,
         }
     )
-    why_no_model = ""
-    try:
-        table = table.assign(**_predictions(assessment))
-        save_model(assessment.model(), scratch / MODEL)
-    except BearingLabError as error:
-        why_no_model = str(error)
-    write_csv(table, scratch / PREDICTIONS)
-    return why_no_model
 
 
 def _predictions(assessment: Assessment) -> dict[str, np.ndarray]:
@@ -130,4 +163,5 @@ def _predictions(assessment: Assessment) -> dict[str, np.ndarray]:
     return {
         "predicted": np.array(assessment.classes, object)[probabilities.argmax(axis=1)],
         "probability": probabilities.max(axis=1).round(4),
+        "unlike": assessment.unlike,
     } | {f"p_{name}": probabilities[:, i].round(4) for i, name in enumerate(assessment.classes)}

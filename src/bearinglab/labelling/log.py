@@ -14,9 +14,8 @@ from bearinglab.domain.errors import BearingLabError
 from bearinglab.support.storage import written_whole
 
 LOG_NAME = "labels.sqlite"
-SCHEMA_VERSION = 1
-SCHEMA = f"""
-BEGIN;
+SCHEMA_VERSION = 2
+FIRST_SCHEMA = """
 CREATE TABLE events (
     id INTEGER PRIMARY KEY,
     time TEXT NOT NULL,
@@ -31,9 +30,12 @@ CREATE TRIGGER no_update BEFORE UPDATE ON events
     BEGIN SELECT RAISE(ABORT, 'the label log is append-only'); END;
 CREATE TRIGGER no_delete BEFORE DELETE ON events
     BEGIN SELECT RAISE(ABORT, 'the label log is append-only'); END;
-PRAGMA user_version = {SCHEMA_VERSION};
-COMMIT;
 """
+# Step n leads from version n to the next. A new log takes them all.
+MIGRATIONS = [FIRST_SCHEMA, "ALTER TABLE events ADD COLUMN subject TEXT;"]
+
+ClassChange = Literal["rename", "merge", "remove"]
+Kind = Literal["preset", "class", "label", "skip", "note", "correction", "undo"] | ClassChange
 
 
 class LogError(BearingLabError):
@@ -44,17 +46,18 @@ class LogError(BearingLabError):
 class Event:
     """One row of the log; docs/labelling.md describes the columns."""
 
-    kind: Literal["preset", "class", "label", "skip", "note", "undo"]
+    kind: Kind
     text: str | None = None
     digest: str | None = None
     name: str | None = None
     undoes: int | None = None
     saw_guess: bool = False
+    subject: str | None = None
     time: str = ""
     id: int | None = None
 
 
-COLUMNS = "kind, text, digest, name, undoes, saw_guess, time, id"
+COLUMNS = "kind, text, digest, name, undoes, saw_guess, subject, time, id"
 
 
 class LabelLog:
@@ -74,7 +77,7 @@ class LabelLog:
             opened.callback(self._database.close)
             # No write-ahead log: the one file is then always complete, and safe to copy.
             self._database.execute("PRAGMA synchronous = EXTRA")
-            self._check_schema()
+            _migrate(self._database, self._checked_version())
             self.close = opened.pop_all().close
 
     def events(self) -> list[Event]:
@@ -86,15 +89,15 @@ class LabelLog:
         """Returns the event with its id and time, once it is on disk."""
         event = replace(event, time=datetime.now(UTC).isoformat(timespec="milliseconds"))
         with self._errors():
-            insert = f"INSERT INTO events ({COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+            insert = f"INSERT INTO events ({COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
             return replace(event, id=self._database.execute(insert, astuple(event)).lastrowid)
 
     def _create(self) -> None:
         """In one step, so that a log without its table can only be a damaged one."""
         with written_whole(self.path) as scratch, closing(sqlite3.connect(scratch)) as new:
-            new.executescript(SCHEMA)
+            _migrate(new, 0)
 
-    def _check_schema(self) -> None:
+    def _checked_version(self) -> int:
         (version,) = self._database.execute("PRAGMA user_version").fetchone()
         if version > SCHEMA_VERSION:
             raise LogError(
@@ -108,6 +111,7 @@ class LabelLog:
             raise sqlite3.DatabaseError("it is cut short")
         if self._database.execute("PRAGMA integrity_check").fetchall() != [("ok",)]:
             raise sqlite3.DatabaseError("it is damaged")
+        return int(version)
 
     @contextmanager
     def _errors(self) -> Iterator[None]:
@@ -129,3 +133,9 @@ class LabelLog:
                 "Restore it from a backup, or go on from the last export: give its labels.csv "
                 "as the source, with another --work-dir."
             ) from error
+
+
+def _migrate(database: sqlite3.Connection, version: int) -> None:
+    """In one transaction, so that a kill leaves the old version or the new."""
+    if steps := "".join(MIGRATIONS[version:]):
+        database.executescript(f"BEGIN; {steps} PRAGMA user_version = {SCHEMA_VERSION}; COMMIT;")

@@ -48,11 +48,17 @@ def _on_one_line(cell: object) -> str:
     return printable(f"{cell}").replace("\n", r"\n").replace("\t", r"\t")
 
 
-def write_csv(table: "pd.DataFrame", path: Path) -> None:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+def write_csv(table: "pd.DataFrame", path: Path, *, for_excel: bool = False) -> None:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe.
+
+    With `for_excel`, a file that is not plain ASCII starts with a byte order mark, without which
+    Excel garbles its accents.
+    """
     safe = table.replace(FORMULA_START, "'", regex=True)
     safe.columns = safe.columns.astype(str).str.replace(FORMULA_START, "'", regex=True)
     # The writer quotes a cell's carriage return only if rows end in one too.
     text = safe.to_csv(index=False, lineterminator="\r\n")
+    text = QUOTED_OR_ROW_END.sub(lambda match: match[1] or "\n", text)
+    encoding = "utf-8-sig" if for_excel and not text.isascii() else "utf-8"
     with written_whole(path) as scratch:
-        scratch.write_bytes(QUOTED_OR_ROW_END.sub(lambda match: match[1] or "\n", text).encode())
+        scratch.write_bytes(text.encode(encoding))

@@ -53,10 +53,13 @@ class SignalViews:
     """The deepest families of lines: each one's source, and the harmonics that show."""
 
 
-def signal_views(recording: Recording, finding: Finding | Diagnosis | None = None) -> SignalViews:
+def signal_views(
+    recording: Recording, finding: Finding | Diagnosis | None = None, position: int | None = None
+) -> SignalViews:
     """Views of the channel and band that `finding` rests on, marked at the speed that it used.
 
-    Without a finding: the first channel, the widest band and the stated speed.
+    Without a finding: the first channel, the widest band and the stated speed. `position` chooses
+    another channel.
 
     Examples
     --------
@@ -68,7 +71,8 @@ def signal_views(recording: Recording, finding: Finding | Diagnosis | None = Non
     rate_hz, orders = recording.rate_hz, recording.orders
     rpm = (finding and finding.rpm) or recording.shaft_rpm
     families = _by_weight(finding)[:MOST_FAMILIES] if finding else []
-    position = families[0].channel if families else 0
+    if position is None:
+        position = families[0].channel if families else 0
     channel = recording.each_channel()[position]
 
     multiples = {"shaft": 1.0} | ({f: orders.impacts(f) for f in FAULTS} if orders else {})

@@ -38,7 +38,8 @@ def create_app(
     notices: Callable[[], list[str]],
 ) -> FastAPI:
     app = FastAPI(openapi_url=None)  # its documentation pages would load from a CDN
-    app.add_middleware(Guard)
+    folder_id = session.ledger.identity()
+    app.add_middleware(Guard, folder_id=folder_id)
     mimetypes.add_type("text/javascript", ".js")  # the Windows registry may say otherwise
     app.mount("/static", StaticFiles(directory=STATIC))
     app.mount("/plots", StaticFiles(directory=PLOTS_FOLDER))
@@ -58,7 +59,7 @@ def create_app(
     @app.get("/api/state")
     def current() -> Response:
         texts = {"title": encodable(title), "notices": list(map(encodable, notices()))}
-        return _json(state.state(session) | texts)
+        return _json(state.state(session) | texts | {"folder_id": folder_id})
 
     @app.get("/api/doubts")
     def doubts() -> Response:
@@ -73,25 +74,20 @@ def create_app(
         return _json(state.details(session, at(digest)))
 
     @app.get("/api/recordings/{digest}/views")
-    def views(digest: str) -> Response:
-        return _json(signals.views(at(digest)))
+    def views(digest: str, channel: int | None = None) -> Response:
+        return _json(signals.views(at(digest), channel))
 
     @app.get("/api/recordings/{digest}/waveform")
-    def waveform(digest: str, start: int, stop: int) -> Response:
-        return _json(signals.waveform(at(digest), start, stop))
+    def waveform(digest: str, start: int, stop: int, channel: int = 0) -> Response:
+        return _json(signals.waveform(at(digest), channel, start, stop))
 
     @app.get("/api/recordings/{digest}/audio")
-    def audio(digest: str, start: int = 0) -> Response:
-        return Response(signals.audio(at(digest), start), media_type="audio/wav")
+    def audio(digest: str, start: int = 0, channel: int = 0) -> Response:
+        return Response(signals.audio(at(digest), channel, start), media_type="audio/wav")
 
     @app.get("/api/recordings/{digest}/guess")
     def guess(digest: str) -> Response:
         return _json(state.guess(session, at(digest)))
-
-    @app.get("/api/recordings/{digest}/finding")
-    def finding(digest: str) -> Response:
-        found = signals.finding(at(digest))
-        return _json({"status": found.status, "reason": encodable(found.reason)})
 
     @app.post("/api/recordings/{digest}/answer")
     def answer(
@@ -111,9 +107,29 @@ def create_app(
         session.add_note(at(digest), text)
         return current()
 
+    @app.post("/api/recordings/{digest}/notes/correct")
+    def correct_note(digest: str, note: Text, text: Text) -> Response:
+        session.correct_note(at(digest), note, text)
+        return current()
+
     @app.post("/api/classes")
     def add_class(name: Text) -> Response:
         session.add_class(name)
+        return current()
+
+    @app.post("/api/classes/rename")
+    def rename_class(name: Text, to: Text) -> Response:
+        session.rename_class(name, to)
+        return current()
+
+    @app.post("/api/classes/merge")
+    def merge_class(name: Text, to: Text) -> Response:
+        session.merge_class(name, to)
+        return current()
+
+    @app.post("/api/classes/remove")
+    def remove_class(name: Text) -> Response:
+        session.remove_class(name)
         return current()
 
     @app.post("/api/undo")

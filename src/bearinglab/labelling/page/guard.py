@@ -1,4 +1,4 @@
-"""Keeping other sites, open in the same browser, away from the recordings and the labels."""
+"""Keeping other sites, and other folders' tabs, away from the recordings and the labels."""
 
 import re
 
@@ -9,8 +9,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 # Any port, so that the page also works through an SSH tunnel.
 LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?", re.IGNORECASE)
 MAX_BODY_BYTES = 32_000
+POLICY = b"default-src 'self'; media-src blob:; frame-ancestors 'none'; base-uri 'none'"
 HEADERS = [
-    (b"content-security-policy", b"default-src 'self'; frame-ancestors 'none'; base-uri 'none'"),
+    (b"content-security-policy", POLICY),
     (b"cross-origin-resource-policy", b"same-origin"),
     (b"x-content-type-options", b"nosniff"),
     (b"cache-control", b"no-store"),
@@ -18,8 +19,8 @@ HEADERS = [
 
 
 class Guard:
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
+    def __init__(self, app: ASGIApp, folder_id: str) -> None:
+        self._app, self._folder_id = app, folder_id
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
@@ -28,7 +29,7 @@ class Guard:
             await send(message)
 
         handler = self._app
-        if refusal := _refusal(scope):
+        if refusal := _refusal(scope) or _stale_tab(scope, self._folder_id):
             handler = JSONResponse({"error": refusal[1]}, refusal[0])
         await handler(scope, receive, send_with_headers)
 
@@ -51,3 +52,12 @@ def _refusal(scope: Scope) -> tuple[int, str] | None:
         if "transfer-encoding" in headers or int(headers.get("content-length", 0)) > MAX_BODY_BYTES:
             return 413, f"Send at most {MAX_BODY_BYTES} bytes, with a Content-Length."
     return None
+
+
+def _stale_tab(scope: Scope, folder_id: str) -> tuple[int, str] | None:
+    """A tab names the folder that it shows. One that names none may only read."""
+    headers = Headers(scope=scope)
+    is_a_tabs_action = scope["method"] == "POST" and "origin" in headers
+    if headers.get("bearinglab-folder", None if is_a_tabs_action else folder_id) == folder_id:
+        return None
+    return 409, "This tab is from another labelling folder, so nothing was changed. Reload it."

@@ -2,8 +2,11 @@
 
 import gc
 import os
+import signal
 import socket
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import uvicorn
 from fastapi import FastAPI
@@ -12,6 +15,7 @@ from threadpoolctl import threadpool_limits
 from bearinglab.domain.errors import BearingLabError
 
 HOST, USUAL_PORT = "127.0.0.1", 8765
+OUTPUT_DESCRIPTORS = (1, 2)
 
 
 def listen(port: int | None) -> socket.socket:
@@ -38,6 +42,27 @@ def server_for(app: FastAPI) -> uvicorn.Server:
     return uvicorn.Server(
         uvicorn.Config(app, log_level="error", lifespan="off", ws="none", timeout_keep_alive=600)
     )
+
+
+@contextmanager
+def outliving_the_terminal(server: uvicorn.Server) -> Iterator[None]:
+    """A terminal that closes ends `serve`, and the rest of the block still runs."""
+
+    def hung_up(*_: object) -> None:
+        server.should_exit = True
+        with Path(os.devnull).open("w") as nowhere:  # writing to the terminal would now fail
+            for descriptor in OUTPUT_DESCRIPTORS:
+                os.dup2(nowhere.fileno(), descriptor)
+
+    # Windows has no such signal, and `nohup` asks to go on serving.
+    if not hasattr(signal, "SIGHUP") or signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:
+        yield
+        return
+    before = signal.signal(signal.SIGHUP, hung_up)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGHUP, before)
 
 
 def serve(server: uvicorn.Server, listener: socket.socket) -> None:

@@ -1,6 +1,7 @@
 """A session as the JSON that the page shows. Only `guess` and `predictions` give the model away."""
 
 from collections import Counter
+from dataclasses import asdict
 from itertools import islice
 from typing import Any
 
@@ -17,13 +18,16 @@ def state(session: Session) -> Json:
         places, position = session.collection.position, session.asked_about
         newest_first = (event.digest for event in reversed(session.ledger.answers()))
         recent = islice((places[digest] for digest in newest_first if digest in places), RECENT)
+        healthy = session.healthy
         return {
             "recordings": len(places),
             "skipped": counts[None],
-            "classes": [{"name": name, "count": counts[name]} for name in session.classes],
+            "classes": [
+                {"name": name, "count": counts[name], "healthy": name in healthy}
+                for name in session.classes
+            ],
             "query": None if position is None else details(session, position),
-            "undo": undoable
-            and {key: getattr(undoable, key) for key in ("id", "kind", "text", "digest", "name")},
+            "undo": undoable and asdict(undoable),
             "recent": [_row(session, each) for each in recent],
             "settling": [each._asdict() for each in session.history[-CHARTED:]],
             "advice": advice(session)._asdict(),
@@ -48,14 +52,17 @@ def details(session: Session, position: int) -> Json:
         }
 
 
-def guess(session: Session, position: int) -> list[Json]:
+def guess(session: Session, position: int) -> Json:
     assessment = session.assessment()
     if not assessment.has_model:
-        return []
+        return {"ranked": [], "unlike": False}
     ranked = sorted(
         zip(assessment.classes, assessment.guess(position), strict=True), key=lambda pair: -pair[1]
     )
-    return [{"name": name, "probability": probability} for name, probability in ranked]
+    return {
+        "ranked": [{"name": name, "probability": probability} for name, probability in ranked],
+        "unlike": bool(assessment.unlike[position]),
+    }
 
 
 def doubts(session: Session) -> list[Json]:
@@ -72,8 +79,11 @@ def recordings(session: Session, with_predictions: bool) -> list[Json]:
     with session.lock:
         rows = [_row(session, position) for position in range(len(session.collection.entries))]
     if with_predictions and assessment.has_model:
-        for row, each in zip(rows, assessment.probabilities, strict=True):
+        for row, each, unlike in zip(
+            rows, assessment.probabilities, assessment.unlike, strict=True
+        ):
             row |= {"predicted": assessment.classes[each.argmax()], "probability": each.max()}
+            row["unlike"] = bool(unlike)
     return rows
 
 

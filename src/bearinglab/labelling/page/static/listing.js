@@ -36,7 +36,7 @@ function tableRow(row) {
     $("#listing").close();
     open(row.id, { sawGuess: Boolean(row.predicted) });
   };
-  const guess = row.predicted ? [row.predicted, percent(row.probability)] : ["", ""];
+  const guess = row.predicted ? [row.predicted, percent(row.probability) + (row.unlike ? ", unlike any labelled" : "")] : ["", ""];
   const cells = [element("button", { onclick }, row.name), answerOf(row), ...guess];
   return element("tr", {}, ...cells.map((cell) => element("td", {}, cell)));
 }

@@ -1,6 +1,6 @@
 // Progress, advice on stopping, doubts and the latest answers.
 
-import { $, answerOf, api, colour, element, percent } from "./dom.js";
+import { $, answerOf, clipped, colour, element, inBackground, percent } from "./dom.js";
 import { axis, fitted } from "/plots/plot.js";
 
 const line = (name) => ({ stroke: colour(name), width: 1.5, points: { show: false } });
@@ -34,8 +34,8 @@ export function showSidebar(state, open) {
   }
 
   const link = (row, text) => {
-    const parts = [element("span", { className: "clipped" }, row.name), element("span", { className: "quiet clipped" }, text)];
-    return element("li", {}, element("button", { title: `${row.name}: ${text}`, onclick: () => open(row.id) }, ...parts));
+    const parts = [clipped(row.name), element("span", { className: "quiet" }, text)];
+    return element("li", {}, element("button", { onclick: () => open(row.id) }, ...parts));
   };
   $("#recent").replaceChildren(...state.recent.map((row) => link(row, answerOf(row))));
 
@@ -44,7 +44,7 @@ export function showSidebar(state, open) {
   const timer = (doubtsTimer = setTimeout(() => {
     doubtsPending = doubtsPending.then(async () => {
       if (timer !== doubtsTimer) return;
-      const doubts = await api("doubts").catch(() => []);
+      const doubts = await inBackground("doubts").catch(() => []);
       const text = (row) => `${row.label} → ${row.suggested} ${percent(row.probability)}`;
       $("#doubts").replaceChildren(...doubts.map((row) => link(row, text(row))));
     });
