@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from signals import real_data
 
+from bearinglab import trend
 from bearinglab.datasets.simulated_history import History
 from bearinglab.domain.bearing import SKF_6205, FaultOrders
 from bearinglab.domain.errors import BearingLabError
@@ -184,3 +185,20 @@ def test_ims_alarms_at_its_onset_and_blames_the_first_bearing():
     assert "normal" not in courses[0].statuses[onset + 2 :]
     known = {"shaft_rpm": 2000, "orders": FaultOrders.parse("ZA2115")}
     assert name_fault(courses[0], lambda at: replace(recordings[0][at], **known)) == "outer"
+
+
+@pytest.mark.parametrize("at", [100, 3900, 7000])
+@pytest.mark.parametrize(("height", "decay_s"), [(1e5, 1e-6), (300, 0.004), (20, 0.05)])
+def test_one_bad_sample_or_one_knock_changes_nothing(at, height, decay_s):
+    recording, since = pump(99), SECONDS[:-at]
+    knock = height * np.exp(-since / decay_s) * np.cos(2 * np.pi * 2500 * since)
+    knocked = replace(recording, samples=recording.samples + np.append(np.zeros(at), knock))
+    assert follow(series(measure(knocked))).statuses[-1] == "normal"
+
+
+def test_damage_that_the_baseline_holds_is_pointed_out():
+    for impacts, n_flags in [(LARGE, 1), (0, 0)]:
+        recordings = [pump(seed, impacts=impacts) for seed in range(9)]
+        (point,) = trend(recordings, rpm=1800, bearing_type="6205")
+        assert point.status == "normal"
+        assert sum("damage to the outer race" in flag for flag in point.flags) == n_flags

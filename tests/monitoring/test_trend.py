@@ -65,6 +65,10 @@ def statuses(**options):
         "{day:%Y/%m}/fan_{day:%Y-%m-%d}_{n}rpm.wav",
         "{day:%Y-%m-%d}/fan.wav",
         "rec{n}_{day:%Y-%m-%d}.wav",
+        "{day:%B}/{day:%d %b %Y}.wav",
+        "{day:%d.%m.%Y}/data.wav",
+        "route_{day:%Y%m%d}/rec_001.wav",
+        "{day:%Y/%m/%d}/14-{n:02}-00.wav",
     ],
 )
 def test_one_series_is_found_and_ordered_however_it_is_named(name):
@@ -85,6 +89,9 @@ def test_numbers_in_names_sort_by_value(numbers):
     [
         ("@/acc_{n}.wav", None),
         ("@_{n}.wav", None),
+        ("{day:%Y-%m-%d}/@.wav", None),
+        ("week {n}/@.wav", None),
+        ("@_{day:%Y-%m-%d}/data.wav", None),
         ("{day:%Y-%m-%d}_@.wav", None),
         ("x_@_{day:%Y-%m-%d}.wav", "x_{point}_{time}"),
     ],
@@ -93,6 +100,40 @@ def test_machines_are_kept_apart_and_the_urgent_one_comes_first(name, pattern):
     save(name.replace("@", "pump1"), [LOUD] * 31)
     save(name.replace("@", "pump2"), [*STEADY, LOUD])
     assert list(statuses(pattern=pattern).items()) == [("pump2", "danger"), ("pump1", "normal")]
+
+
+def test_a_folder_gives_the_day_and_a_name_the_time_of_day():
+    save("{day:%d.%m.%Y}/14-30-{n:02}.wav", STEADY)
+    (point,) = bearinglab.trend("plant")
+    assert point.latest_time.replace(tzinfo=None) == datetime(2024, 1, 30, 14, 30, 29)
+
+
+def test_a_folder_for_each_run_is_pointed_out():
+    save("run{n}/fan.wav", [1] * 10)
+    assert "--pattern '*/{machine}'" in bearinglab.trend("plant").notices[0]
+    assert statuses(pattern="*/{machine}") == {"fan": "normal"}
+
+
+def test_the_two_ends_of_a_machine_hear_each_other_and_restart_together():
+    for point, gain in {"pump/DE": LOUD**2, "pump/NDE": LOUD, "fan/DE": LOUD}.items():
+        save(point + "/{n}.wav", [*STEADY, gain])
+    sources = {each.point: each.source for each in bearinglab.trend("plant")}
+    assert sources == {"pump/DE": None, "pump/NDE": "pump/DE", "fan/DE": None}
+    assert list(statuses(restart="pump=30.wav").values()) == ["danger", "learning", "learning"]
+
+
+def test_recordings_in_memory_are_judged_as_their_files_are():
+    save("fan/{day:%Y-%m-%d}.wav", [*STEADY, LOUD])
+    save("pump/{day:%Y-%m-%d}.wav", STEADY)
+    columns = ["point", "status", "first_alarm_time", "level_db"]
+    held = bearinglab.trend(bearinglab.load("plant")).table[columns]
+    pd.testing.assert_frame_equal(held, bearinglab.trend("plant").table[columns])
+
+
+@pytest.mark.parametrize("source", [None, [], np.ones((9, 999)), "missing.wav"])
+def test_nothing_to_follow_is_an_error_and_no_empty_list(source):
+    with pytest.raises(BearingLabError):
+        bearinglab.trend(source)
 
 
 def test_machines_are_kept_apart_on_their_first_day():

@@ -20,17 +20,46 @@ _ZONE = r"(Z(?![a-z])|\+\d\d:?\d\d)"
 YEAR_FIRST = rf"((?:19|20)\d\d){_MARK}?(\d\d){_MARK}?(\d\d)(?:{_CLOCK}{_ZONE}?)?"
 YEAR_LAST = rf"(\d\d?)[-._/](\d\d?)[-._/]((?:19|20)\d\d)(?:{_CLOCK})?"
 SINCE_1970 = r"1\d{9}(?:\d{3})?"  # in seconds or milliseconds
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+MONTH_NAME = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
+)
+_DAY, _YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<year>(?:19|20)\d\d)"
+_MONTH, _GAP = rf"(?<![a-z])(?P<month>{MONTH_NAME})", r"[-_., ]{0,2}"
+_ANY_MONTH = re.compile(MONTH_NAME, re.I)
+_WORDED_DATES = [
+    re.compile(rf"(?<!\d){_GAP.join(parts)}(?!\d)", re.I)
+    for parts in ((_DAY, _MONTH, _YEAR), (_MONTH, _DAY, _YEAR), (_YEAR, _MONTH, _DAY))
+]
 _IN_A_NAME = re.compile(rf"(?<!\d){YEAR_FIRST}(?!\d)")
 _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)[-./] ?(\d\d?)[-./] ?(?:\d{4}|\d\d)(?!\d)")
 
 
+def with_months_in_digits(name: str) -> str:
+    """The name, with the year first in any date that spells out its month.
+
+    >>> with_months_in_digits("fan_1-Mar-2024_1430.wav")
+    'fan_2024-03-01_1430.wav'
+    """
+
+    def in_digits(date: re.Match[str]) -> str:
+        month = MONTHS.index(date["month"][:3].lower()) + 1
+        return f"{date['year']}-{month:02}-{int(date['day']):02}"
+
+    if _ANY_MONTH.search(name):
+        for worded in _WORDED_DATES:
+            name = worded.sub(in_digits, name)
+    return name
+
+
 def time_in_name(name: str) -> datetime | None:
-    """The first date in a file's name that begins with its year.
+    """The first date in a file's name that begins with its year or spells out its month.
 
     >>> time_in_name("2004.02.12.10.32.39").strftime("%d %B %Y, %X")
     '12 February 2004, 10:32:39'
     """
-    for match in _IN_A_NAME.finditer(name):
+    for match in _IN_A_NAME.finditer(with_months_in_digits(name)):
         with suppress(ValueError):  # digits that only look like a date
             return _year_first(match)
     return None

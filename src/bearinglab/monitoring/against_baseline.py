@@ -1,9 +1,9 @@
 """Judging recordings against known-good ones of the same point and channel."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from math import isfinite
-from pathlib import Path
 
 import numpy as np
 
@@ -14,12 +14,13 @@ from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.levels import AgainstBaseline
 from bearinglab.domain.recording import Recording
 from bearinglab.ingest.listing import PathLike, find_entries
-from bearinglab.ingest.reading import Problem, checked
+from bearinglab.ingest.reading import Problem
 from bearinglab.monitoring import known_good
 from bearinglab.monitoring.copies import without_copies
 from bearinglab.monitoring.course import NORMAL, STOPPED
-from bearinglab.monitoring.measured import Measured, measure_entries, measure_recording
-from bearinglab.monitoring.series import Series, group, is_same_setup, name_stem, stated_place
+from bearinglab.monitoring.measured import Measured, measure_entries, measure_recordings
+from bearinglab.monitoring.names import name_stem
+from bearinglab.monitoring.series import Series, group, is_same_setup, stated_place
 from bearinglab.monitoring.wording import problem_summary
 
 
@@ -50,6 +51,8 @@ def judge_against(
 
 
 def _known_good(folder: PathLike, options: SignalOptions) -> list[Series]:
+    if not isinstance(folder, str | os.PathLike):
+        raise BearingLabError("The baseline is no path. Give a folder, a manifest or a file.")
     entries = find_entries(folder, options).entries
     if damaged := [entry for entry in entries if (entry.label or "").lower() in FAULTS]:
         raise BearingLabError(
@@ -70,23 +73,15 @@ def _measured(sources: Sequence[Entry | Recording]) -> list[Measured | Problem]:
         if len(entries) == len(sources):
             return measure_entries(entries)
         return [row for source in sources for row in _measured([source])]
-    outcomes: list[Measured | Problem] = []
-    for recording in (each for each in sources if isinstance(each, Recording)):
-        for channel in recording.each_channel():
-            name = channel.channels[0] if channel.channels else None
-            entry = Entry(Path(), channel.name, name, take=channel.take, bearing=channel.bearing)
-            try:
-                outcomes.append(measure_recording(checked(channel), entry))
-            except BearingLabError as error:
-                outcomes.append(Problem(entry, str(error)))
-    return outcomes
+    return measure_recordings(each for each in sources if isinstance(each, Recording))
 
 
 def _references_for(row: Measured, references: Sequence[Series]) -> list[Measured]:
     found = [each for each in references if _may_be_same_sensor(row, each)]
     if len({each.machine for each in found}) > 1 and not row.machine:
-        path = f"/{row.entry.path.absolute().parent.as_posix()}/{name_stem(row.file)}/"
-        found = [each for each in found if f"/{each.machine}/" in path] or found
+        folder = row.entry.path.absolute().parent.as_posix()
+        paths = [f"/{folder}/{name}/" for name in (name_stem(row.file), row.entry.path.stem)]
+        found = [each for each in found if any(f"/{each.machine}/" in p for p in paths)] or found
     if len(found) > 1:
         found = [each for each in found if each.channel == row.channel_name] or found
     if not found:

@@ -5,26 +5,37 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
 from datetime import date
+from typing import Any
 
 from bearinglab.datasets.files_folder import some_of
 from bearinglab.datasets.readers import ALL
 from bearinglab.datasets.signal_options import SignalOptions
+from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.levels import ZoneLimits
+from bearinglab.domain.recording import Recording
+from bearinglab.ingest.in_memory import chosen_channels, described
 from bearinglab.ingest.listing import PathLike, find_entries
 from bearinglab.ingest.reading import Problem
+from bearinglab.monitoring.alarms import LEARNING_COUNT
 from bearinglab.monitoring.copies import without_copies
 from bearinglab.monitoring.judging import judge_machine, urgency
-from bearinglab.monitoring.measured import Measured, measure_entries
+from bearinglab.monitoring.measured import Measured, measure_entries, measure_recordings
+from bearinglab.monitoring.names import without_point
 from bearinglab.monitoring.ordering import in_order, with_times_from_paths
 from bearinglab.monitoring.restarts import Restart
 from bearinglab.monitoring.results import Trends
 from bearinglab.monitoring.series import Series, group
+from bearinglab.monitoring.wording import problem_summary
 
+FOLDER_PER_RECORDING = (
+    "Each folder was taken for a machine, and holds one recording of it. If the folders are runs "
+    "of the same machines, give --pattern '*/{machine}'."
+)
 When = str | date | os.PathLike[str]
 
 
 def trend(
-    source: PathLike | Iterable[PathLike],
+    source: PathLike | Iterable[PathLike] | Iterable[Recording],
     *,
     rate_hz: float | None = None,
     rpm: float | None = None,
@@ -40,9 +51,11 @@ def trend(
 ) -> Trends:
     """Judge each point against its own earlier recordings. A bad file stops no other.
 
+    It raises `BearingLabError` if nothing can be read.
+
     Parameters
     ----------
-    source : folders, manifests or files, one or several
+    source : folders, manifests or files, one or several; or a list of `Recording`
     rate_hz, rpm, bearing_type, channel, units, sensitivity, pattern, tacho, pulses_per_turn :
         as for `diagnose`. Speed and bearing are needed only to name the damaged part
     machine_class : for velocity zones: a class such as "medium-rigid", or "1.4/2.8/4.5" in mm/s
@@ -68,21 +81,36 @@ def trend(
     options = SignalOptions(
         rate_hz, rpm, bearing_type, channel, units, sensitivity, pattern, tacho, pulses_per_turn
     )
-    paths = [source] if isinstance(source, str | os.PathLike) else list(source)
-    restarts = [restart] if isinstance(restart, str | date | os.PathLike) else list(restart)
-    return trend_of(paths, options, restarts, machine_class)
+    trends = trend_of(_as_list(source), options, _as_list(restart or ()), machine_class)
+    if not trends:
+        raise BearingLabError(problem_summary(trends.problems))
+    return trends
+
+
+def _as_list(given: Any) -> list[Any]:
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
 def trend_of(
-    paths: Sequence[PathLike],
+    sources: Sequence[PathLike | Recording],
     options: SignalOptions,
     restarts: Sequence[When],
     machine_class: str | Iterable[float] | None,
 ) -> Trends:
     """As `trend`, for a caller that holds the signal options as one object."""
     limits = ZoneLimits.of(machine_class)
+    paths = [each for each in sources if isinstance(each, str | os.PathLike)]
+    held = [each for each in sources if isinstance(each, Recording)]
+    if not sources or len(paths) + len(held) < len(sources):
+        raise BearingLabError(
+            "A trend needs recordings. Give a folder, a manifest, files or a list of Recording."
+        )
     listing = find_entries(paths, options)
-    outcomes = measure_entries(listing.entries)
+    outcomes = measure_entries(listing.entries) + measure_recordings(
+        channel
+        for recording in held
+        for channel in chosen_channels(described(recording, options), options.channel)
+    )
     rows = with_times_from_paths([each for each in outcomes if isinstance(each, Measured)])
     asked = asdict(options)
     asked |= {"machine_class": limits and str(limits), "restart": list(map(str, restarts))}
@@ -95,6 +123,9 @@ def trend_of(
     if not rows:
         return trends
     every = _tidied(group(rows, channels_are_axes=str(options.channel).lower() == ALL), trends)
+    every = [_on_its_machine(series) for series in every]
+    if _has_a_folder_per_recording(every):
+        trends.notices.append(FOLDER_PER_RECORDING)
     machines = defaultdict(list)
     for series, repairs in zip(every, _repairs(every, restarts), strict=True):
         machines[series.machine].append((series, repairs))
@@ -102,6 +133,19 @@ def trend_of(
         trends += judge_machine(points, limits)
     trends.sort(key=urgency)
     return trends
+
+
+def _on_its_machine(series: Series) -> Series:
+    """Folders such as pump1/DE and pump1/NDE are two points of one machine."""
+    if series.machine and not series.rows[0].machine:
+        return replace(series, machine=without_point(series.machine))
+    return series
+
+
+def _has_a_folder_per_recording(every: Sequence[Series]) -> bool:
+    if any(len(each.rows) > 1 or each.rows[0].machine for each in every):
+        return False
+    return len({each.rows[0].entry.path.parent for each in every}) > LEARNING_COUNT
 
 
 def _tidied(every: Sequence[Series], trends: Trends) -> list[Series]:

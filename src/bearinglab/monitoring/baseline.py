@@ -9,6 +9,7 @@ from bearinglab.monitoring.snapshot import (
     BANDS,
     FLOOR,
     IMPACTS,
+    KURTOSIS,
     LINE_DEPTH,
     LINE_HEIGHT,
     LINE_HZ,
@@ -16,6 +17,7 @@ from bearinglab.monitoring.snapshot import (
     RMS,
     RPM,
     SECONDS,
+    SHORTEST_TRAIN_S,
     SPECTRUM_RANGE,
     TALLEST_TONE,
     TONE_HZ,
@@ -35,7 +37,6 @@ FEW_RECORDINGS_DB = 4.0  # divided by their number: a few understate the range
 CLEAR_LINE_DB = 15.5  # over the noise beside it; the tallest peak of noise is about 12
 MACHINE_LINE_DB, SAME_LINE_DB = 4.0, 7.0  # more margin beside a sound machine's line, and on it
 SAME_LINE = 0.025  # as a share of the frequency
-SHORTEST_TRAIN_S = 0.4  # in a shorter recording, one knock passes for a train of impacts
 
 # What a change of speed or load may add to the limits.
 UNSTATED_CHANGE_DB, STATED_CHANGE_DB = 4.0, 4.0
@@ -47,6 +48,7 @@ FAMILIAR_SHARE = 0.1  # of the baseline's recordings
 
 STOPPED_DB, STOPPED_IF_PLAIN_DB = 15.0, 6.0  # below the usual RMS
 NEW_TONE_DB = 10.0
+STEADY_KURTOSIS = 6.0  # twice that of noise; a knock has far more
 PLAIN_RANGE_DB = 7.5  # white noise has about 5.5, the running machines measured 11 or more
 
 
@@ -123,6 +125,7 @@ class Baseline:
         """Per snapshot: was the baseline only a sensor's noise, and is this a sound machine?"""
         is_loud = decibels(snapshots[:, RMS]) - decibels(self.top[RMS]) > STOPPED_DB
         is_smooth = (rises.excess[:, VIBRATION.stop :] < 0).all(axis=1)
+        is_smooth &= snapshots[:, KURTOSIS] < STEADY_KURTOSIS
         has_tone = snapshots[:, TALLEST_TONE] - self.top[TALLEST_TONE] > NEW_TONE_DB
         is_machine = (has_tone | ~_is_plain(snapshots)) & is_loud & is_smooth
         return np.asarray(_is_plain(self.middle) & is_machine)

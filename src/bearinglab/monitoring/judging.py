@@ -10,16 +10,20 @@ from bearinglab.domain.diagnosis import NO_FAULT
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.levels import Levels, ZoneLimits
 from bearinglab.ingest.reading import checked
+from bearinglab.monitoring.baseline import CLEAR_LINE_DB
 from bearinglab.monitoring.course import ALERT, DANGER, LEARNING, NORMAL, Course, follow
+from bearinglab.monitoring.measured import Measured
 from bearinglab.monitoring.ordering import name_order
 from bearinglab.monitoring.results import History, PointTrend
 from bearinglab.monitoring.series import Series, is_same_setup
+from bearinglab.monitoring.snapshot import BANDS, LINE_DEPTH, LINE_HEIGHT
 from bearinglab.monitoring.sources import find_sources
-from bearinglab.monitoring.wording import sentence
+from bearinglab.monitoring.wording import PARTS, sentence
 
 SECONDS_PER_DAY = 86400
 MOST_URGENT_FIRST = (DANGER, ALERT, NORMAL, LEARNING)
 UNNAMED_PART = "bearing"
+DEEP_LINE_DB = -15.0  # 18% of the envelope, the depth at which `diagnose` condemns a part
 
 
 @dataclass(frozen=True)
@@ -104,6 +108,11 @@ def _result(followed: _Followed, source: str | None, limits: ZoneLimits | None) 
     first_alarm = None if course.first_alarm is None else rows[course.first_alarm]
     onset = None if course.onset is None else rows[course.onset]
     levels = Levels(**latest.levels).zoned(latest.entry.zone_limits or limits)
+    flags = [*followed.flags, *(f"The signal {flag}." for flag in latest.flags)]
+    if levels.note and (latest.entry.zone_limits or limits):
+        flags.append(levels.note)
+    if not course.is_alarmed and (part := _old_damage(latest)):
+        flags.append(f"It shows damage to the {PARTS[part]}, which its baseline holds as well.")
     result = PointTrend(
         point=series.point,
         channel=series.channel,
@@ -126,7 +135,7 @@ def _result(followed: _Followed, source: str | None, limits: ZoneLimits | None) 
         zone=levels.zone,
         units=latest.units,
         reason="",
-        flags=[*followed.flags, *(f"The signal {flag}." for flag in latest.flags)],
+        flags=flags,
         latest_entry=latest.own_entry(),
         history=followed.history,
     )
@@ -140,6 +149,21 @@ def _fault(series: Series, course: Course) -> str:
         return name_fault(course, lambda at: checked(series.rows[at].own_entry().read()))
     except (BearingLabError, OSError):  # measured on an earlier run, and unreadable now
         return UNNAMED_PART
+
+
+def _old_damage(row: Measured) -> str | None:
+    """The part that `diagnose` condemns. The file is read only if it has a deep, fast line."""
+    is_deep = row.snapshot[LINE_DEPTH][:BANDS] > DEEP_LINE_DB
+    is_clear = row.snapshot[LINE_HEIGHT][:BANDS] > CLEAR_LINE_DB
+    if not (row.entry.orders and (is_deep & is_clear).any()):
+        return None
+    from bearinglab.diagnosis.findings import examine  # slow to import, and seldom needed
+
+    try:
+        finding = examine(checked(row.own_entry().read()))
+    except (BearingLabError, OSError):
+        return None
+    return next((part for part in finding.faults if part in PARTS), None)
 
 
 def _number(value: float | None) -> float | None:

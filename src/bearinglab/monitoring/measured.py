@@ -1,19 +1,21 @@
 """Measuring each channel of each file once, and taking it from the cache ever after."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from bearinglab.datasets.files import Entry
+from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.levels import Levels
 from bearinglab.domain.recording import Recording
 from bearinglab.dsp.levels import measure_levels
 from bearinglab.ingest.copies import WIDTH, Sketch
-from bearinglab.ingest.reading import CheckedFile, Problem, read_by_entry
+from bearinglab.ingest.reading import CheckedFile, Problem, checked, read_by_entry
 from bearinglab.monitoring.cache import Address, Cache
 from bearinglab.monitoring.snapshot import SNAPSHOT_SIZE, measure
 
@@ -81,10 +83,37 @@ def measure_entries(entries: Sequence[Entry]) -> list[Measured | Problem]:
     return [each for position in range(len(entries)) for each in found[position]]
 
 
-def measure_recording(recording: Recording, entry: Entry) -> Measured:
-    """One checked channel that is in memory. `entry` names it."""
-    facts, numbers = _facts_and_numbers(recording)
-    return _measured(entry, entry.channel, facts, numbers)
+@dataclass(frozen=True, kw_only=True)
+class _HeldEntry(Entry):
+    """Stands for a recording that is in memory."""
+
+    recording: Recording = field(compare=False, repr=False)
+
+    def read(self) -> Recording:
+        return self.recording
+
+
+def measure_recordings(recordings: Iterable[Recording]) -> list[Measured | Problem]:
+    """Each channel of each recording that is in memory, in order."""
+    outcomes: list[Measured | Problem] = []
+    for recording in recordings:
+        for channel in recording.each_channel():
+            entry = _HeldEntry(
+                Path(channel.take or channel.name),
+                channel.name,
+                channel.channels[0] if channel.channels else None,
+                take=channel.take,
+                bearing=channel.bearing,
+                orders=channel.orders,
+                recording=channel,
+            )
+            try:
+                outcomes.append(
+                    _measured(entry, entry.channel, *_facts_and_numbers(checked(channel)))
+                )
+            except BearingLabError as error:
+                outcomes.append(Problem(entry, str(error)))
+    return outcomes
 
 
 def _facts_and_numbers(recording: Recording) -> tuple[dict[str, Any], np.ndarray]:

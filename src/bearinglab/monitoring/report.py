@@ -34,7 +34,7 @@ def _row(trend: PointTrend, *, has_siblings: bool) -> Row:
         place="" if name == machine else name.removeprefix(f"{machine}/"),
         status=trend.status,
         finding=_finding(trend),
-        detail=" ".join([trend.reason, *(f"The signal {flag}." for flag in trend.flags)]),
+        detail=" ".join([trend.reason, *trend.flags]),
         level=_level(trend),
         # The source comes before the points that only hear it.
         weight=float("-inf") if trend.source else trend.level_db or 0,

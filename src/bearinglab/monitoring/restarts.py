@@ -59,7 +59,9 @@ class Restart:
     def _concerns(self, series: Series) -> bool:
         names = (series.machine, series.point, f"{series.machine}/{series.point}")
         where = self.where.casefold()
-        return not where or where in (name.casefold() for name in names if name)
+        return not where or any(
+            f"{name.casefold()}/".startswith(f"{where}/") for name in names if name
+        )
 
     def _file(self, series: Series) -> int | None:
         ending = os.sep + os.path.normpath(self.when).lstrip(os.sep)

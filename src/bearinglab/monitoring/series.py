@@ -1,6 +1,5 @@
 """Sorting measured recordings into series: one for each machine, point and channel."""
 
-import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -8,24 +7,20 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 from operator import attrgetter
-from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from bearinglab.datasets.times import YEAR_FIRST, YEAR_LAST
 from bearinglab.monitoring.measured import Measured
-from bearinglab.monitoring.ordering import without_suffix
+from bearinglab.monitoring.names import (
+    folder_name,
+    name_stem,
+    recurring_names,
+    running_number,
+    subfolders,
+)
 
 K = TypeVar("K", bound=Hashable)
 RATE_TOLERANCE = 0.01  # a rate that comes from time stamps wavers from file to file
 FEWEST_FILES_PER_NAME = 2  # on average; with fewer, names tell recordings apart, not machines
-_DATE = rf"(?<!\d)(?:{YEAR_FIRST}|{YEAR_LAST})(?!\d)"
-_PERIOD = r"(?:day|week|month|hour)[-_ ]?\d+"
-_DATED_FOLDER = re.compile(
-    rf"(?:^|/)(?:{YEAR_FIRST}|{YEAR_LAST}|{_PERIOD}|20\d\d(?:[-_./]w?\d\d?){{0,3}})(?=/|$)", re.I
-)
-_DATE_IN_NAME = re.compile(_DATE)
-_RUNNING_NUMBER = re.compile(r".*(?<!\d)(?<!ch)(?<!channel)(?<!sensor)(\d+)", re.I)
-_NO_PART_OF_A_NAME = re.compile(rf"\d+ ?(?:rpm|k?hz)|{_PERIOD}|(?<![a-z])copy\b|\(\d+\)", re.I)
 _RECORD_NUMBER = re.compile(r"^X\d+_")  # CWRU names a channel X097_DE_time
 
 
@@ -73,7 +68,7 @@ def group(rows: Sequence[Measured], *, channels_are_axes: bool = False) -> list[
             axes = _if_concurrent(of_machine, lambda row: row.channel_name)
             for name, of_axis in axes.items():
                 places[Place(machine, stated.point, name or stated.channel)] += of_axis
-    names = _point_names(list(places), channels_are_axes, rows[0].entry.path.absolute().parent.name)
+    names = _point_names(list(places), channels_are_axes, folder_name(rows[0]))
     return [
         Series(place.machine, f"{names[place]} ({setup})" if setup else names[place], members)
         for place, of_place in places.items()
@@ -87,18 +82,6 @@ def grouped(rows: Iterable[Measured], key: Callable[[Measured], K]) -> dict[K, l
     for row in rows:
         groups[key(row)].append(row)
     return dict(groups)
-
-
-def subfolders(rows: Sequence[Measured]) -> Callable[[Measured], str]:
-    """Gives a row's folder below the one that all share, without folders that name a date."""
-    folder = {row.file: row.file.rpartition(os.sep)[0] for row in rows}
-    undated = {
-        each: Path(_DATED_FOLDER.sub("", Path(each).absolute().as_posix()) or "/")
-        for each in set(folder.values())
-    }
-    shared = len(Path(os.path.commonpath(list(undated.values()))).parts)
-    below = {each: "/".join(path.parts[shared:]) for each, path in undated.items()}
-    return lambda row: below[folder[row.file]]
 
 
 def is_same_setup(one: Measured, other: Measured) -> bool:
@@ -126,8 +109,16 @@ def _by_machine(
     return {
         "/".join(filter(None, [folder, name])) or None: members
         for folder, of_folder in grouped(rows, folder_of).items()
-        for name, members in _if_concurrent(of_folder, lambda row: stem_of(row.file)).items()
+        for name, members in _by_name(of_folder, stem_of).items()
     }
+
+
+def _by_name(
+    rows: list[Measured], stem_of: Callable[[str], str]
+) -> dict[str | None, list[Measured]]:
+    if names := recurring_names({row.file for row in rows}):
+        return grouped(rows, lambda row: names[row.file])
+    return _if_concurrent(rows, lambda row: stem_of(row.file))
 
 
 def _by_setup(rows: list[Measured]) -> dict[str | None, list[Measured]]:
@@ -161,28 +152,7 @@ def _if_concurrent(
 def _moment(row: Measured) -> float:
     if row.time:
         return row.time.timestamp()
-    match = _RUNNING_NUMBER.match(_bare_name(row.file))
-    return float(match[1]) if match else 0
-
-
-def _bare_name(file: str) -> str:
-    return _NO_PART_OF_A_NAME.sub("", without_suffix(file.rpartition(os.sep)[2]))
-
-
-def name_stem(file: str) -> str:
-    """What a file's name says besides its time, its running number and the speed.
-
-    >>> name_stem("pump2_2024-03-01_1480rpm.wav"), name_stem("fan_0017 - Copy.csv")
-    ('pump2', 'fan')
-    >>> name_stem("run12_ch3.wav")
-    'run_ch3'
-    """
-    name = _bare_name(file)
-    if date := _DATE_IN_NAME.search(name):
-        name = name[: date.start()] + name[date.end() :]
-    elif number := _RUNNING_NUMBER.match(name):
-        name = name[: number.start(1)] + name[number.end(1) :]
-    return re.sub(r"[-_. ]+", "_", name).strip("_")
+    return running_number(row.file)
 
 
 def _point_names(places: list[Place], channels_are_axes: bool, folder: str) -> dict[Place, str]:

@@ -10,6 +10,7 @@ from scipy import fft
 
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.recording import Recording
+from bearinglab.dsp.spikes import without_spikes
 
 SNAPSHOT_VERSION = 1
 
@@ -41,7 +42,10 @@ CLEAR_TONE, SLOWEST_TONE_BIN = 8.0, 8  # for a tone to tell the speed
 COMB_STRETCH_HZ, COMB_STRETCHES = 200, 5  # spares combs with teeth up to about 330 Hz apart
 LOWEST_COMB_HZ = 1280  # lower combs are mostly the shaft's
 TAPERED_SHARE = 1 / 32  # of a segment, at each end
-IMPACT_QUANTILE = 0.98  # high enough for a train of impacts, too low for a single knock
+IMPACT_QUANTILE = 0.98  # high enough for a train of impacts, too low for a short knock
+SHORTEST_TRAIN_S = 0.4  # in a shorter recording, one knock passes for a train of impacts
+# Noise peaks at 2.4 times its median. Above that, peaks count up to 3 dB over the calmest third's.
+KNOCK_SUSPECTED, UNEVEN_IMPACTS = 3.0, 1.41
 # Sound machines swell once or twice a turn; a damaged race is struck three times or more. Slow
 # lines are followed apart, so that they hide no fast one.
 SLOW_ORDER, SLOW_HZ_WITHOUT_SPEED = 2.3, 62.0
@@ -76,7 +80,8 @@ def measure(recording: Recording) -> np.ndarray:
     snapshot = np.full(SNAPSHOT_SIZE, np.nan, np.float32)
     snapshot[RPM], snapshot[LOAD] = recording.shaft_rpm or np.nan, _load_code(recording.load)
     snapshot[SECONDS] = recording.seconds
-    centred = recording.samples - recording.samples.mean()
+    mended = without_spikes(recording.samples)
+    centred = mended - mended.mean()
     if not np.ptp(centred):
         snapshot[RMS] = 0
         return snapshot
@@ -129,13 +134,24 @@ def _measure_bands(
         envelope = envelope[:, edge:-edge]
         ordered = np.sort(envelope, axis=None)
         median, peaks = ordered[len(ordered) // 2], ordered[int(IMPACT_QUANTILE * len(ordered))]
+        most = np.inf
+        if peaks > KNOCK_SUSPECTED * median and snapshot[SECONDS] >= SHORTEST_TRAIN_S:
+            most = UNEVEN_IMPACTS * _least_peaks(envelope)
         snapshot[FLOOR][band] = median * to_density
-        snapshot[IMPACTS][band] = peaks / (median + TINY)
+        snapshot[IMPACTS][band] = min(peaks, most) / (median + TINY)
         lines = _clearest_lines(envelope, points, slow_hz * length / rate_hz)
         for column, (depth, height, cycles) in zip((band, BANDS + band), lines, strict=True):
             snapshot[LINE_DEPTH][column], snapshot[LINE_HEIGHT][column] = depth, height
             snapshot[LINE_HZ][column] = cycles * rate_hz / length
+        if peaks > most:  # one knock has no rhythm, though it fills the slowest bins
+            snapshot[LINE_HEIGHT][BANDS + band] = 1
     snapshot[FLOOR.start : LINE_HZ.start] = decibels(snapshot[FLOOR.start : LINE_HZ.start])
+
+
+def _least_peaks(envelope: np.ndarray) -> float:
+    """In the calmest third. Damage strikes throughout; a knock on the housing does not."""
+    thirds = [np.sort(each) for each in np.array_split(envelope.ravel(), 3)]
+    return min(float(each[int(IMPACT_QUANTILE * len(each))]) for each in thirds)
 
 
 def _tone_limit(amplitude: np.ndarray, noise: np.ndarray, bins_per_hz: float) -> np.ndarray:

@@ -42,7 +42,12 @@ def sentence(point: PointTrend) -> str:
 
 def as_text(points: Sequence[PointTrend]) -> str:
     """One row for each point, without the columns that no point fills, and remarks below."""
-    rows = [_cells(point) for point in points]
+    n_channels = Counter((point.machine, point.point) for point in points)
+    with_machine = any(each.machine and not each.point.startswith(each.machine) for each in points)
+    rows = [
+        _cells(each, with_machine, with_channel=n_channels[each.machine, each.point] > 1)
+        for each in points
+    ]
     header = [name for name in rows[0] if any(row[name] for row in rows)]
     table = text_table(header, [[row[name] for name in header] for row in rows])
     remarks = [
@@ -68,14 +73,14 @@ def problem_summary(problems: Sequence[Problem]) -> str:
 
 
 def _rise(point: PointTrend) -> str:
-    text = f"The {point.indicator or 'level'}"
+    text = f"The {point.indicator or 'level'}".replace("The impacts", "The level of impacts")
     if point.level_db is not None:
-        text += f" is {point.level_db:+.0f} dB from its baseline and"
+        text += f" is {round(point.level_db):+} dB from its baseline and"
     text += f" began to rise at {_when(point.onset_time, point.onset or point.first_alarm)}"
     if point.growth_db_per_day is not None:
-        text += f"; it now changes by {point.growth_db_per_day:+.3g} dB a day"
+        text += f"; it has changed by {point.growth_db_per_day:+.3g} dB a day since"
     elif point.growth_db_per_recording is not None:
-        text += f"; it now changes by {point.growth_db_per_recording:+.2g} dB a recording"
+        text += f"; it has changed by {point.growth_db_per_recording:+.2g} dB a recording since"
     return f"{text}."
 
 
@@ -87,12 +92,12 @@ def _name(cells: dict[str, str]) -> str:
     return " ".join(filter(None, (cells["machine"], cells["point"], cells["channel"])))
 
 
-def _cells(point: PointTrend) -> dict[str, str]:
-    is_named_after_machine = not point.machine or point.point.startswith(point.machine)
+def _cells(point: PointTrend, with_machine: bool, *, with_channel: bool) -> dict[str, str]:
+    machine = (point.machine or "") if with_machine else ""
     return {
-        "machine": "" if is_named_after_machine else str(point.machine),
-        "point": point.point,
-        "channel": "" if point.point.endswith(point.channel or "") else str(point.channel),
+        "machine": machine,
+        "point": point.point.removeprefix(f"{machine}/"),
+        "channel": (point.channel or "") if with_channel else "",
         "status": point.status,
         "fault": "" if point.fault == NO_FAULT else point.fault,
         "source": point.source or "",
