@@ -196,7 +196,8 @@ def test_real_recordings_go_from_no_labels_to_a_working_model(page, cwru, store)
     with labelling("rig", *flags, "--port=0") as server:
         visit(page, server.url)
         while page.inner_text("#advice strong") == "Keep going":
-            if picture and page.locator("#recent li").count() > 5 and truth[shown(page)] != "ball":
+            is_plain = page.text_content("#verdict") == "fault: outer"
+            if picture and page.locator("#recent li").count() > 5 and is_plain:
                 photograph(page, picture)
                 picture = None
             answer_truly(page, truth)

@@ -24,9 +24,9 @@ from bearinglab.support.outputs import Outputs
 MANIFEST, PREDICTIONS, MODEL = "labels.csv", "predictions.csv", "model"
 RECORD = ".exported.json"
 SPARE_NAMES = 5
-RELEASED_HEADERS = re.compile(
+HEADERS = re.compile(
     r"file,channel,rate_hz,rpm,label,bearing_id,bearing_type,load,note"
-    r'|recording,status,label,note(,predicted,probability(,p_[^,]*|,"p_.*?")+)?'
+    r'|recording,status,label,note(,predicted,probability(,unlike)?(,p_[^,]*|,"p_.*?")+)?'
 )
 
 
@@ -120,11 +120,11 @@ def _outputs(folder: Path) -> Outputs:
 
 
 def _looks_exported(path: Path) -> bool:
-    """Release 0.1.0 kept no record of its exports."""
+    """Release 0.1.0 kept no record of its exports, and a record can be lost."""
     if path.name in (DESCRIPTION, PIPELINE):
         return True
     with path.open(encoding="utf-8-sig", errors="replace") as file:
-        return bool(RELEASED_HEADERS.fullmatch(file.readline().rstrip("\n")))
+        return bool(HEADERS.fullmatch(file.readline().rstrip("\n")))
 
 
 def _manifest(

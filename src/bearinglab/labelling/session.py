@@ -126,7 +126,7 @@ class Session:
             require_choice("The class", name, self.classes)
             others = {each.casefold(): each for each in self.classes if each != name}
             if taken := others.get(new.casefold()):
-                raise BearingLabError(f"There is a class {taken}. Merge into it, or rename apart.")
+                raise BearingLabError(f"There is a class {taken}. To merge, give just that name.")
             if new != name:
                 self._change_classes(Event("rename", new, subject=name))
 

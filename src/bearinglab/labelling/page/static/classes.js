@@ -14,6 +14,8 @@ function showClasses(message) {
   $("#class-list").replaceChildren(...store.state.classes.map(classRow));
   $("#class-names").replaceChildren(...store.state.classes.map(({ name }) => element("option", { value: name })));
   $("#class-change").textContent = message;
+  $("#class-editor").showModal();
+  for (const input of $("#class-list").querySelectorAll("input")) input.scrollLeft = input.scrollWidth; // long names differ at the end
 }
 
 function classRow({ name, count, healthy }) {
@@ -31,7 +33,6 @@ function classRow({ name, count, healthy }) {
 $("#manage").onclick = action(async () => {
   await store.refresh();
   showClasses("");
-  $("#class-editor").showModal();
 });
 
 // The focus stays in the field, where further typing is text and no answer.
