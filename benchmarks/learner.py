@@ -18,11 +18,11 @@ RECORDINGS = ["protocol.labeller.unit=recording"]
 SIZES = [*FROM_NOTHING, "dataset=cwru_sizes", "split=load", "window.samples=4096"]
 ADI = ["dataset=files", "dataset.path={folder}/adi-by-speed.csv", "split=load", *RECORDINGS]
 MACHINES = ["dataset=files", "dataset.path={folder}/all-rigs.csv", "split=machine", "repeats=5"]
-NEW_MACHINE = [*MACHINES, "split.pool_share=0.5", *RECORDINGS, "repeats=15"]
+NEW_MACHINE = [*MACHINES, "split.pool_share=0.5", *RECORDINGS, "repeats=10"]
 # Each curve's metric and overrides.
 CURVES = {
     "default": ("accuracy", []),
-    "default_seed_5": ("accuracy", ["dataset.seed=5", "seed=5"]),
+    "default_seed_11": ("accuracy", ["dataset.seed=11", "seed=11"]),
     "cwru_by_bearing": (
         "accuracy",
         ["dataset=cwru_faults", "protocol=from_nothing", "protocol.queries=40", "repeats=100"],
@@ -31,6 +31,7 @@ CURVES = {
     "drive_end": ("accuracy", SIZES),
     "fan_end": ("accuracy", [*SIZES, "dataset.ends=[fan]"]),
     "simulated_fleet": ("macro_f1", [*FROM_NOTHING, "dataset=simulated_rare"]),
+    "fleet_seed_11": ("macro_f1", [*FROM_NOTHING, "dataset=simulated_rare", "dataset.seed=11"]),
     "new_machine": ("accuracy", [*NEW_MACHINE, "protocol.queries=12"]),
 }
 HOLDOUTS = {

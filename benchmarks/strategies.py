@@ -27,7 +27,10 @@ TASKS = {
     "drive_forest": ("accuracy", ["experiment=label_efficiency", *FOREST]),
     "fan": ("accuracy", ["experiment=label_efficiency", "dataset.ends=[fan]"]),
     "fan_forest": ("accuracy", ["experiment=label_efficiency", "dataset.ends=[fan]", *FOREST]),
-    "simulated_rare": ("macro_f1", ["dataset=simulated_rare", "protocol=from_nothing"]),
+    "simulated_rare": (
+        "macro_f1",
+        ["experiment=envelope_forest", "dataset=simulated_rare", "protocol=from_nothing"],
+    ),
 }
 OURS = ("coverage", "margin", "entropy", "least_confidence", "vote_disagreement", "random")
 PEERS = ("CoreSet", "TypiClust", "Falcun", "MaxHerding")
@@ -50,19 +53,15 @@ def labels_to(curve, target):
 
 def compare(task):
     metric, overrides = TASKS[task]
-    rows, stops = [], []
+    rows = []
     for name, choice in STRATEGIES.items():
         arms = active_arms(overrides + choice)
         scores = np.array([[each[metric] for each in arm.scores] for arm in arms])
         curve = scores.mean(axis=0)
         needed = [labels_to(curve, target) for target in (0.95, 0.99)]
         rows.append([name, *needed, f"{curve.mean():.3f}", f"{curve[-1]:.3f}"])
-        for rule in ("stable_predictions", "no_uncertainty") if name == "coverage" else ():
-            at = np.array([arm.stops.get(rule, len(curve) - 1) for arm in arms])
-            given_up = np.mean(curve[-1] - scores[np.arange(len(arms)), at])
-            stops.append(f"{rule} stops coverage at {at.mean() + 1:.0f}, giving up {given_up:.3f}")
     header = [f"{task}: {metric}", "labels to 0.95", "to 0.99", "mean of curve", "at 50"]
-    print(text_table(header, rows), *stops, "", sep="\n", flush=True)
+    print(text_table(header, rows), "", sep="\n", flush=True)
 
 
 if __name__ == "__main__":

@@ -20,6 +20,7 @@ stopping:
     _target_: bearinglab.active.stopping.StablePredictions
     tolerance: 0.01
     patience: 5
+    wait_share: 0.4 # the wait grows to this share of the answers, up to 20
   no_uncertainty:
     _target_: bearinglab.active.stopping.NoUncertainty
     tolerance: 0.01

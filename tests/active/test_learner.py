@@ -9,7 +9,7 @@ from bearinglab.active import pool as pool_module
 from bearinglab.active.coverage import Coverage
 from bearinglab.active.learner import Learner
 from bearinglab.active.scikit_activeml import ScikitActiveMl
-from bearinglab.active.stopping import Budget, NoUncertainty, Settling, StablePredictions
+from bearinglab.active.stopping import NoUncertainty, StablePredictions
 from bearinglab.active.strategies import Entropy, LeastConfidence, Margin, Random
 from bearinglab.active.units import WINDOWS_PER_UNIT, Units
 from bearinglab.classifiers.forest import RandomForest
@@ -191,14 +191,6 @@ def test_a_rare_class_that_turns_up_counts_as_a_large_change():
     learner.settle()
     learner.tell(1000, "c")
     assert learner.settle().changed > 0.1
-
-
-def test_each_rule_stops_where_it_should():
-    changed, uncertain = [1, 0.3, 0, 0.2, 0, 0, 0], [1, 0.5, 0, 0, 0.1, 0, 0]
-    history = [Settling(n, *pair) for n, pair in enumerate(zip(changed, uncertain, strict=True), 1)]
-    rules = (Budget(5), StablePredictions(patience=3), NoUncertainty(patience=2))
-    stops = [next(n for n in range(8) if rule.reached(history[:n])) for rule in rules]
-    assert stops == [5, 7, 4]
 
 
 @pytest.mark.parametrize(

@@ -56,6 +56,13 @@ def test_a_fault_that_shows_nothing_does_not_condemn_the_healthy():
     assert model.predict(rows([Signs()])).tolist() == [0]
 
 
+def test_in_a_fleet_one_faint_fault_teaches_a_fainter_one_on_another_machine():
+    fleet, faint = rows([Signs()] * 300), rows([Signs(outer=0.1, shaft=0.4), Signs(outer=0.06)])
+    faint[:, -N_SPECTRUM_BANDS:] += np.random.default_rng(1).normal(0, 2, (2, N_SPECTRUM_BANDS))
+    model = fit(informed(), np.vstack([fleet[0], faint[0]]), np.array([0, 2]), unlabelled=fleet)
+    assert model.predict(np.vstack([fleet[0], faint[1]])).tolist() == [0, 2]
+
+
 def test_classes_that_physics_cannot_name_are_learnt_and_doubted_elsewhere():
     table = np.vstack([rows([Signs()], machine) for machine in range(3)])
     chances = informed(["worn", "dry"]).fit(table[:2], [0, 1]).predict_proba(table)

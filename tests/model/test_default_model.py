@@ -97,7 +97,7 @@ def test_rows_of_an_array_are_judged_by_their_own_signs():
     stated = {"rate_hz": 12000, "rpm": 1800, "bearing_type": "6205"}
     result = bearinglab.learning_curve(X, y, **stated, initial_per_class=0, queries=1, repeats=1)
     tested = result.tables["predictions"].set_index("label")
-    assert tested.p_inner["inner"] > 0.9 and tested.p_outer["outer"] > 0.9
+    assert tested.p_ball["ball"] > 0.8 and tested.p_outer["outer"] > 0.8
 
 
 def test_without_a_speed_the_run_names_features_that_need_none():

@@ -32,11 +32,14 @@ def kinds_of(name: str, healthy: Sequence[str]) -> list[str]:
     return sorted({part.replace("cage", "ball") for part in parts_named(name)}) or ["unknown"]
 
 
-def state_chances(columns: np.ndarray) -> np.ndarray:
-    """From signs (n_rows, N_SIGNS) to the chances (n_rows, len(STATES)) of what they show."""
+def state_chances(columns: np.ndarray, gain: float = 1) -> np.ndarray:
+    """From signs (n_rows, N_SIGNS) to the chances (n_rows, len(STATES)) of what they show.
+
+    Each part's depth is first multiplied by `gain`.
+    """
     signs = dict(zip(Signs._fields, columns.T, strict=True))
     odds = {
-        name: STEEPNESS * np.log((signs[name] + LEAST_DEPTH) / even)
+        name: STEEPNESS * np.log((gain * signs[name] + LEAST_DEPTH) / even)
         for name, even in EVEN_DEPTH.items()
     }
     impacts = IMPULSIVE_STEEPNESS * np.log(signs["impulsiveness"] / EVEN_IMPULSIVENESS)

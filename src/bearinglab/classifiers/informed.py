@@ -20,6 +20,7 @@ SIGN_WEIGHTS = np.array(Signs(1, 1, 0.7, 0.7, 0.5, shaft=0.7, other=0.7, impulsi
 WINDOWS_PER_RECORDING, MOST_WINDOWS = 3, 1200  # fitting takes the cube of their number
 CROWD_SIZE, CROWD_REACH, COMMON_SHARE = 200, 0.4, 0.02
 RARE_REACH = 0.2
+FAINT_GAIN = 6  # signs are faint if they would show a damaged part at this many times their depth
 CAUTION = 4  # how much the lack of a label nearby softens the probabilities
 
 
@@ -29,6 +30,7 @@ class Trust(NamedTuple):
     like_signs: float
     like_envelope: float
     like_machine: float
+    like_faint_part: float  # for rare signs that point to one part, but too faintly for physics
     machine_db: float  # spectra that differ by this much count as half another machine
     window_noise: float
     recording_noise: float
@@ -36,9 +38,9 @@ class Trust(NamedTuple):
     sharpness: float
 
 
-# docs/strategies.md says on which tasks these were chosen.
-WHERE_PHYSICS_DECIDES = Trust(0.15, 0.02, 0.02, 4, 0.03, 0.06, 0.17, sharpness=8)
-WHERE_LABELS_DECIDE = Trust(0.1, 0.1, 0.3, 6.5, 0.01, 0.01, 0, sharpness=14)
+# docs/learner.md says on which tasks these were chosen.
+WHERE_PHYSICS_DECIDES = Trust(0.15, 0.04, 0.02, 0.5, 4, 0.03, 0.06, 0.07, sharpness=8)
+WHERE_LABELS_DECIDE = Trust(0.1, 0.1, 0.3, 0, 6.5, 0.01, 0.01, 0, sharpness=14)
 
 
 class Informed(Classifier):
@@ -141,6 +143,7 @@ class Informed(Classifier):
         trust, pulls = self._trust, self._likeness(X) @ self.whitening_.T
         mean = state_chances(X[:, :N_SIGNS]) @ self.class_chances_ + pulls @ self.corrections_
         variance = trust.like_signs + trust.like_envelope + trust.like_machine
+        variance += trust.like_faint_part * (_faint_parts(X, self._rarity(X)) ** 2).sum(axis=1)
         doubt = np.sqrt(1 + CAUTION * (variance - (pulls**2).sum(axis=1)))[:, None]
         return np.asarray(softmax(trust.sharpness * mean / doubt, axis=1))
 
@@ -157,7 +160,9 @@ class Informed(Classifier):
         # In a fleet, the few machines with faint signs have more in common than their spectra say.
         rarities = self._rarity(X), self._rarity(self.examples_)
         rare, usual = np.outer(*rarities), np.outer(*(np.sqrt(1 - each**2) for each in rarities))
-        return np.asarray((usual * machine + rare * machine**RARE_REACH) * within)
+        faint = _faint_parts(X, rarities[0]) @ _faint_parts(self.examples_, rarities[1]).T
+        across_fleet = rare * within + trust.like_faint_part * faint
+        return np.asarray(usual * within * machine + across_fleet * machine**RARE_REACH)
 
     def _commonness(self, X: np.ndarray) -> np.ndarray:
         """From 0 to 1: whether many recordings, labelled or not, have signs like each row's."""
@@ -182,6 +187,11 @@ class Informed(Classifier):
 
 def _sign_coordinates(X: np.ndarray) -> np.ndarray:
     return np.asarray(SIGN_WEIGHTS * np.log(X[:, :N_SIGNS] + SIGN_FLOORS))
+
+
+def _faint_parts(X: np.ndarray, rarity: np.ndarray) -> np.ndarray:
+    """Shape (n_rows, n_parts): to which part of the bearing a row's rare, faint signs point."""
+    return np.asarray(rarity[:, None] * state_chances(X[:, :N_SIGNS], gain=FAINT_GAIN)[:, 1:])
 
 
 def _bell(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -119,19 +119,16 @@ def _batches(blocks: Iterable[Block]) -> Iterator[list[Block]]:
 
 
 def _blocks(survey: Survey, extractor: Extractor, starts: dict[int, np.ndarray]) -> Iterator[Block]:
-    recordings = iter(survey.recordings())
-    for position in range(max(starts) + 1):
-        recording = next(recordings)
-        if position in starts:
-            length = int(survey.windows.lengths[position])
-            rate_hz = float(survey.windows.rates_hz[position])
-            if extractor.uses_speed:
-                measured = survey.at_measured_speed(position, recording)
-                recording = measured_if_suited(recording, measured, extractor, length, rate_hz)
-                del measured
-            conditions = recording.conditions(rate_hz)
-            blocks = cut_windows(recording, starts[position], length=length, rate_hz=rate_hz)
-            yield from (Block(position, block, conditions) for block in blocks)
+    for position, recording in survey.recordings_at(starts):
+        length = int(survey.windows.lengths[position])
+        rate_hz = float(survey.windows.rates_hz[position])
+        if extractor.uses_speed:
+            measured = survey.at_measured_speed(position, recording)
+            recording = measured_if_suited(recording, measured, extractor, length, rate_hz)
+            del measured
+        conditions = recording.conditions(rate_hz)
+        blocks = cut_windows(recording, starts[position], length=length, rate_hz=rate_hz)
+        yield from (Block(position, block, conditions) for block in blocks)
         del recording  # a long one must be gone before the next is read
 
 
