@@ -24,6 +24,7 @@ from scipy.io import wavfile
 from bearinglab.cli.label_settings import LabelSettings
 from bearinglab.datasets.files import Entry
 from bearinglab.datasets.simulated import Simulated
+from bearinglab.domain.signs import N_SIGNS
 from bearinglab.labelling.collection import collect
 from bearinglab.labelling.ledger import Ledger
 from bearinglab.labelling.log import LabelLog
@@ -60,7 +61,9 @@ def repeated(few, n_windows):
     origins = np.arange(n_windows // per_recording) % len(few.entries)
     rows = (few.bounds[origins, None] + np.arange(per_recording)).ravel()
     features = few.features[rows]
-    features += 0.2 * few.features.std(axis=0) * rng.standard_normal(features.shape)
+    signs, rest = np.split(features, [N_SIGNS], axis=1)
+    signs *= rng.lognormal(0, 0.2, (len(origins), N_SIGNS)).repeat(per_recording, axis=0)
+    rest += 0.2 * few.features[:, N_SIGNS:].std(axis=0) * rng.standard_normal(rest.shape)
     windows = replace(
         few.windows,
         recordings=[few.windows.recordings[i] for i in origins],
@@ -137,7 +140,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--windows", type=int, nargs="+", default=[10_000, 1_000_000])
     parser.add_argument("--answers", type=int, default=40)
-    parser.add_argument("--pause", type=float, default=1.0, help="seconds before each answer")
+    parser.add_argument(
+        "--pause", type=float, default=1.0, help="seconds before each answer; 0.5 or more"
+    )
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)

@@ -9,6 +9,7 @@ from label_helpers import CLASSES, answer_queries, opened, pumps, tell, write_wa
 from bearinglab.datasets.cwru_catalogue import catalogue
 from bearinglab.labelling.advice import advice
 from bearinglab.labelling.export import export
+from bearinglab.labelling.likeness import Likeness
 
 
 def said(session):
@@ -119,3 +120,18 @@ def test_one_healthy_record_among_thirty_real_ones_is_found_before_the_advice_to
         assessment = session.assessment()
         for name, each in zip(session.names, assessment.probabilities, strict=True):
             assert assessment.classes[each.argmax()] == truth[name] or each.max() < 0.9
+
+
+def test_a_shortlist_keeps_the_recordings_with_rare_signs(monkeypatch):
+    truth = pumps()
+    monkeypatch.setattr("bearinglab.labelling.guide.SHORTLIST", 8)
+    with opened() as session:
+        rare = next(position for position, name in enumerate(truth) if truth[name] == "outer")
+        is_wanted = np.array([label == "healthy" for label in truth.values()])
+        is_wanted[rare] = True
+        for seed in range(5):
+            rng = np.random.default_rng(seed)
+            chosen = Likeness(session.collection).varied_sample(is_wanted, 2, rng)
+            assert rare in chosen and len(chosen) == 2
+        answer_queries(session, truth, 20)
+        assert len(session.labels) == 20 and session.query is None

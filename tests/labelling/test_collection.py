@@ -49,7 +49,7 @@ def test_a_recording_with_several_channels_is_one_item():
         ("all", "healthy"),
         ("all", "outer"),
     ]
-    assert diagnose(outer, model=exported.model).verdict == "outer"
+    assert diagnose(outer, model=exported.model)[0].ranking[0] == "outer"
     assert len(collected(**KNOWN, channel="each").entries) == 4
 
 
@@ -70,7 +70,7 @@ def test_a_missing_speed_is_measured_as_by_diagnose_or_else_the_features_give_wa
     collection = collected(bearing_type="6205")
     assert isinstance(collection.extractor, Findings)
     for position, info in enumerate(collection.windows.recordings):
-        found = diagnose(collection.read(position))
+        (found,) = diagnose(collection.read(position))
         assert info.shaft_rpm == pytest.approx(found.rpm, abs=0.01)
     write_wav("pumps/noise.wav", np.random.default_rng(0).standard_normal(24_000))
     collection = collected(bearing_type="6205")
@@ -90,7 +90,7 @@ def test_a_second_start_reads_only_the_files_that_changed(monkeypatch):
     np.testing.assert_array_equal(second.features, first.features)
 
     before = Path("pumps/p02.wav").stat()
-    write_wav("pumps/p02.wav", simulated()[9].samples)
+    write_wav("pumps/p02.wav", simulated()[9].samples[::-1])
     os.utime("pumps/p02.wav", ns=(before.st_atime_ns, before.st_mtime_ns))
     third = collected(**KNOWN)
     assert set(read) == {"p02.wav"}

@@ -1,6 +1,7 @@
 """What to ask next, and how far the predictions have settled, as a function of the answers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from bearinglab.labelling.collection import Collection
 from bearinglab.labelling.likeness import Likeness
 
 SEARCHED_LABELS = 30  # in a row without a new class; in a fleet, every machine may be unlike
+SHORTLIST = 1000  # windows scored for one query; the default classifier is slow on many more
 Labels = list[tuple[int, str]]
 
 
@@ -69,16 +71,35 @@ class Guide:
     def ask(self) -> Query | None:
         """Once answers stop finding new classes, every other one goes to the search for one."""
         if self.labels_since_new_class % 2 and len(unexplored := self.unexplored):
-            distances = self._likeness.distances_db(dict(self._labels))[unexplored]
-            window = int(self._collection.bounds[unexplored[distances.argmax()]])
+            position = self._likeness.least_like(unexplored, dict(self._labels))
+            window = int(self._collection.bounds[position])
             return Query(window, np.nan, "It is the least like anything labelled so far.")
         try:
-            return next(iter(self._learner.ask(1)), None)
+            with self._shortlisted():
+                return next(iter(self._learner.ask(1)), None)
         except BearingLabError as error:
             # More labels are the usual cure, so the work must go on.
             still_open = np.flatnonzero(self._learner.pool.open)
             window = int(np.random.default_rng(len(self._answers)).choice(still_open))
             return Query(window, np.nan, f"It was drawn at random. {error}")
+
+    @contextmanager
+    def _shortlisted(self) -> Iterator[None]:
+        """Signs are a recording's, so in a large pool one window can speak for it."""
+        pool = self._learner.pool
+        still_open = pool.open
+        if pool.units and self._likeness.has_signs and np.count_nonzero(still_open) > SHORTLIST:
+            is_open = np.ones(len(self._collection.entries), dtype=bool)
+            is_open[list(self._answers)] = False
+            rng = np.random.default_rng([self._method.seed, len(self._answers)])
+            chosen = self._likeness.varied_sample(is_open, SHORTLIST, rng)
+            windows = pool.units.representatives
+            pool.open = np.zeros_like(still_open)
+            pool.open[windows[np.searchsorted(windows, self._collection.bounds[chosen])]] = True
+        try:
+            yield
+        finally:
+            pool.open = still_open
 
     def _start(self, classes: Sequence[str]) -> None:
         self._classes = list(classes)
