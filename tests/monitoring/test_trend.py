@@ -198,6 +198,18 @@ def test_a_manifest_gives_times_points_and_restarts():
     assert statuses() == {"DE": "learning"}
 
 
+def test_a_file_that_has_gone_from_a_manifest_hides_no_alarm():
+    files = save("{n}.wav", [*STEADY, LOUD])
+    pd.DataFrame({"file": files}).to_csv("manifest.csv", index=False)
+    Path(files[3]).unlink()
+    trends = bearinglab.trend("manifest.csv")
+    assert trends[0].status == "danger"
+    assert [each.entry.row for each in trends.problems] == [5]
+    shutil.rmtree("plant")
+    with pytest.raises(BearingLabError, match="Row 2: There is no file"):
+        bearinglab.trend("manifest.csv")
+
+
 def test_only_new_or_changed_files_are_read(reads):
     files = save("{n}.wav", STEADY)
     cold = bearinglab.trend("plant")

@@ -59,11 +59,16 @@ class Files:
             rate_hz, rpm, bearing_type, channel, units, sensitivity, pattern, tacho, pulses_per_turn
         )
         self.skip_unlabelled = skip_unlabelled
+        self._allow_missing = False
 
     @classmethod
-    def with_options(cls, path: str | Path, options: SignalOptions) -> "Files":
-        """For a caller that holds the options as one object."""
-        return cls(path, **asdict(options))
+    def with_options(
+        cls, path: str | Path, options: SignalOptions, *, allow_missing: bool = False
+    ) -> "Files":
+        """For a caller that holds the options as one object. See also `read_manifest`."""
+        files = cls(path, **asdict(options))
+        files._allow_missing = allow_missing
+        return files
 
     @cached_property
     def path(self) -> Path:
@@ -132,7 +137,14 @@ class Files:
     @cached_property
     def _entries(self) -> list[Entry]:
         if self.manifest:
-            return spelt_alike(list(map(self.options.complete, read_manifest(self.manifest))))
+            return spelt_alike(
+                list(
+                    map(
+                        self.options.complete,
+                        read_manifest(self.manifest, allow_missing=self._allow_missing),
+                    )
+                )
+            )
         if not self.listing.entries:
             problem = (
                 f"{self.path} holds no recordings. Give a folder of vibration files, or a manifest."

@@ -96,8 +96,11 @@ def _names_a_recording(text: str, folder: Path) -> bool:
     return (has_suffix and is_recording_file(Path(text))) or _located(text, folder)[1]
 
 
-def read_manifest(path: Path) -> list[Entry]:
-    """Raises one error that lists every problem, by row."""
+def read_manifest(path: Path, *, allow_missing: bool = False) -> list[Entry]:
+    """Raises one error that lists every problem, by row.
+
+    With `allow_missing`, a file that is gone is only its entry's `problem`, unless all are.
+    """
     sheet, folder = read_sheet(path), path.absolute().parent
     width = len(sheet.header)
     rows = {n: [*map(from_cell, row), *[""] * (width - len(row))] for n, row in sheet.rows.items()}
@@ -125,7 +128,12 @@ def read_manifest(path: Path) -> list[Entry]:
         entries.append(entry)
     if not entries:
         general.append("It lists no recordings. Add one row for each.")
-    if listed := general + [f"{_rows(rows)}: {problem}" for problem, rows in problems.items()]:
+    if not allow_missing or all(entry.problem for entry in entries):
+        for entry in entries:
+            if entry.problem and entry.row:
+                problems[entry.problem].append(entry.row)
+    by_row = sorted(problems.items(), key=lambda item: item[1][0])
+    if listed := general + [f"{_rows(rows)}: {problem}" for problem, rows in by_row]:
         raise BearingLabError("\n  ".join([f"Cannot use the manifest {path}:", *listed]))
     return named_apart(entries)
 
@@ -149,8 +157,7 @@ def _entry(
     path, exists = _located(cells["file"], folder)
     if not cells["file"]:
         problems.append("It names no file. Fill that in, or remove the row.")
-    elif not exists:
-        problems.append(f"There is no file {cells['file']!r}. Give its path from the manifest.")
+    missing = f"There is no file {cells['file']!r}. Give its path from the manifest."
     four = " ".join(f"{name}={cells[name]}" for name in ORDER_COLUMNS if cells[name])
     own_limits = parsed(
         lambda text: zone_limits(text, units["velocitylimits"]), cells["velocitylimits"]
@@ -177,6 +184,7 @@ def _entry(
         zone_limits=own_limits or parsed(zone_limits, cells["machineclass"]),
         restart=bool(parsed(is_restart, cells["restart"])),
         row=row,
+        problem=missing if cells["file"] and not exists else None,
     )
     return entry, problems
 

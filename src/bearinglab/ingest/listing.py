@@ -35,7 +35,7 @@ def find_entries(paths: PathLike | Iterable[PathLike], options: SignalOptions) -
         path = Path(given).expanduser()
         if path.is_dir() or is_manifest(path):
             folder = path if path.is_dir() else path.parent
-            files = Files.with_options(path, options)
+            files = Files.with_options(path, options, allow_missing=True)
             # No bad bearing may go unmentioned for want of a row.
             entries += [_within(folder, each) for each in files.entries() + files.left_out.entries]
             passed_over += [str(folder / name) for name in files.left_out.passed_over]
