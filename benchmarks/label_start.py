@@ -21,7 +21,7 @@ from scipy.io import wavfile
 
 def seconds_to_page(folder, flags):
     command = [sys.executable, "-m", "bearinglab", "label", "pumps", "--no-browser", "--port=0"]
-    variables = os.environ | {"XDG_CACHE_HOME": f"{folder}/cache"}
+    variables = os.environ | {"BEARINGLAB_CACHE": f"{folder}/cache"}
     start = time.perf_counter()
     with subprocess.Popen(
         [*command, *flags], cwd=folder, env=variables, stdout=subprocess.PIPE, text=True

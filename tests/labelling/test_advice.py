@@ -86,7 +86,7 @@ def test_an_unlike_recording_is_sought_and_never_predicted_with_confidence():
 def test_every_other_query_seeks_the_least_like_recording_while_a_class_is_unmet():
     truth = pumps()
     write_wav("pumps/odd.wav", hum())
-    with opened() as session:
+    with opened(signal={}) as session:
         for name in [name for name in truth if truth[name] == "healthy"][:2]:
             tell(session, name, "healthy")
         assert session.names[session.asked_about] == "odd.wav"
