@@ -232,7 +232,7 @@ def test_a_harmed_cache_changes_no_result(harm, monkeypatch):
     if harm == "rows":
         other.execute("UPDATE files SET content = (SELECT content FROM files LIMIT 1)")
     elif harm == "lock":
-        monkeypatch.setattr("bearinglab.monitoring.cache.LOCK_WAIT_S", 0)
+        monkeypatch.setattr("bearinglab.ingest.file_cache.LOCK_WAIT_S", 0)
         other.execute("BEGIN EXCLUSIVE")
     elif harm == "file":
         path.write_bytes(b"not a database" * 100)

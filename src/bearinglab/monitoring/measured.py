@@ -15,11 +15,13 @@ from bearinglab.domain.levels import Levels
 from bearinglab.domain.recording import Recording
 from bearinglab.dsp.levels import measure_levels
 from bearinglab.ingest.copies import WIDTH, Sketch
+from bearinglab.ingest.file_cache import Address, Cache
 from bearinglab.ingest.reading import CheckedFile, Problem, checked, read_by_entry
-from bearinglab.monitoring.cache import Address, Cache
 from bearinglab.monitoring.snapshot import SNAPSHOT_SIZE, measure
 
 NAME_MARK = "\0"  # stands for the file's name in a stored message, as the file has many spellings
+# These say nothing about the samples, and change with the way in which a file is reached.
+NOT_IN_KEY = frozenset({"path", "name", "take", "row", "label", "restart", "zone_limits"})
 
 
 @dataclass(slots=True)
@@ -59,9 +61,9 @@ class Measured:
 
 def measure_entries(entries: Sequence[Entry]) -> list[Measured | Problem]:
     """Each channel of each entry, in order. Only files that are new or have changed are read."""
-    addresses = [Address.of(entry) for entry in entries]
+    addresses = [Address.of(entry, NOT_IN_KEY) for entry in entries]
     found: dict[int, Sequence[Measured | Problem]] = {}
-    with Cache() as cache:
+    with Cache("trend", "monitoring") as cache:
         for position, content in enumerate(cache.get(addresses)):
             if content:
                 found[position] = _unpacked(content, entries[position])
