@@ -47,7 +47,7 @@ class Arm:
     def start_with(self, positions: np.ndarray) -> None:
         """Initial labels are always right. Those that the fold gives do not count as answers."""
         if (is_given := self._fold.is_given) is not None:
-            for position in np.flatnonzero(is_given):
+            for position in np.flatnonzero(is_given).tolist():
                 if self.learner.pool.open[position]:
                     self.learner.tell(position, self._true_class(position))
         for position in positions:
