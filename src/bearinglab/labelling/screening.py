@@ -84,12 +84,14 @@ class Screening:
     def drop_too_short(self, windowing: Windowing) -> None:
         if windowing.rate_hz == "lowest":
             windowing = replace(windowing, rate_hz=min(each.info.rate_hz for each in self.kept))
-        problems = {}
+        windowing, problems, fitting = replace(windowing, per_class=None), {}, set()
         for each in self.kept:
-            try:
-                replace(windowing, per_class=None).plan([each.info], [each.n_samples])
-            except BearingLabError as error:
-                problems[each.digest] = str(error)
+            if (size := (each.n_samples, each.info.rate_hz)) not in fitting:
+                try:
+                    windowing.plan([each.info], [each.n_samples])
+                    fitting.add(size)
+                except BearingLabError as error:
+                    problems[each.digest] = str(error)
         self.drop(problems)
 
     def drop(self, problems: dict[str, str]) -> None:
