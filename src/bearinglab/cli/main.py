@@ -26,6 +26,7 @@ COMMANDS = {
     "score": ("score:score", "score verdicts against labels, per rig and per disturbance"),
     "features": ("run:features", "extract an experiment's features into the cache"),
     "fetch": ("fetch:fetch", "fill data/ with the CWRU records that data.dvc pins"),
+    "pipeline": ("pipeline:pipeline", "write the settings and scores that DVC shows"),
     "register": ("register:register", "add a run's model to MLflow's registry"),
     "ui": ("ui:ui", "open the MLflow UI on this folder's runs"),
 }
