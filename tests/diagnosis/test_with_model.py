@@ -9,7 +9,7 @@ import pytest
 from helpers import surveyed
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.signal import resample_poly
+from scipy.signal import lfilter, resample_poly
 from signals import machine_signal
 from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LogisticRegression
@@ -86,6 +86,14 @@ def test_a_class_that_the_lines_contradict_is_withheld(says, truth):
 @pytest.mark.parametrize("rate_hz", [10000, 14000, 24000])
 def test_a_fault_at_a_wrong_rate_is_not_healthy(rate_hz):
     assert judged(signal("outer"), model("healthy"), rate_hz=rate_hz).verdict == "uncertain"
+
+
+def test_a_model_clears_no_bearing_on_a_machine_that_it_has_not_met():
+    assert judged(signal("healthy"), model("healthy")).verdict == "healthy"
+    muffled = lfilter([1], [1, -0.9], signal("healthy"))
+    found = judged(muffled, model("healthy"))
+    assert (found.verdict, found.status) == ("uncertain", "no_evidence")
+    assert "has not met this machine" in found.reason
 
 
 def test_a_fault_without_lines_stands_only_at_a_speed_that_the_model_knows():

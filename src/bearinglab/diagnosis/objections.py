@@ -17,8 +17,7 @@ from bearinglab.dsp.quality import AT_REST
 from bearinglab.model.fault_model import FaultModel
 
 MAX_EXCESS = 0.5  # of the training range, as an RMS over features
-# Other loads of one CWRU bearing lie within 4 dB, and other test rigs within 10.
-SAME_MACHINE_DB, NO_MACHINE_DB = 4, 12
+SAME_MACHINE_DB = 4  # other loads of one CWRU bearing lie within this
 SAME_SPEED = 0.1  # more than a nameplate's error and a motor's slip under load
 CLEARLY_DEEPER = 1.5
 UNLIKE = "The signal is unlike any that the model was trained on"
@@ -96,7 +95,7 @@ def _novelty(claim: Claim) -> str | None:
 def _against_health(claim: Claim) -> str | None:
     """A missed fault costs the most, and a model calls healthy whatever shows nothing it knows."""
     finding, says = claim.finding, f"The model says {claim.name}"
-    if AT_REST in claim.channel.flags or claim.nearest_db > NO_MACHINE_DB:
+    if AT_REST in claim.channel.flags:
         return f"{UNLIKE}, and may not be a running machine."
     if finding and finding.status == FAULT:
         return f"{says}, but the signal shows {' and '.join(finding.faults)} fault lines."
@@ -106,6 +105,8 @@ def _against_health(claim: Claim) -> str | None:
         is_strong = has_impacts or any(is_deep(f) for f in finding.families if f.source != "shaft")
         if is_strong or not _is_familiar(claim):
             return f"{says}, but the signal is suspect."
+    if claim.nearest_db > SAME_MACHINE_DB:
+        return f"{says}, but has not met this machine, and some faults show no lines."
     if claim.own_class_db > max(SAME_MACHINE_DB, claim.nearest_db + SAME_MACHINE_DB / 2):
         return f"{says}, but the spectrum is more like another class's."
     return None
