@@ -8,7 +8,8 @@ from helpers import bearinglab
 
 from bearinglab.evaluation.distinct_folds import DistinctFolds
 from bearinglab.evaluation.intervals import Estimate
-from bearinglab.experiments.comparison.ranking import Entry, comparable_groups, measures
+from bearinglab.experiments.comparison.entries import Entry
+from bearinglab.experiments.comparison.ranking import comparable_groups, measures
 from bearinglab.reports import figures
 
 
@@ -63,32 +64,18 @@ def test_ties_share_a_rank_and_namesakes_are_told_apart():
     printed = bearinglab("compare", *runs)
     table = pd.read_csv("outputs/comparison/comparison.csv")
     assert list(table["rank"]) == [1, 1, 3] and list(table.name) == ["run (a)", "run (b)", "c"]
-    assert [line[0] for line in printed.splitlines()[3:6]] == ["1", "1", "3"]
+    assert "run (a) and run (b) tie for first place" in printed.splitlines()[0]
 
 
 def test_an_interval_without_an_end_says_so_in_words():
     printed = bearinglab("compare", saved_run("a", GOOD), saved_run("b", POOR))
-    assert "40 [40, not reached]" in printed and "+0 [unknown, unknown]" in printed
+    assert "40 [40, not reached]" in printed
     assert "inf" not in printed + Path("outputs/comparison/comparison.csv").read_text()
 
 
-def test_headings_say_what_sets_the_groups_apart():
-    printed = bearinglab("compare", saved_run("a", GOOD), saved_run("b", GOOD, splits="bbbbbb"))
-    assert "Group 1 (splits aaaaaa):" in printed and "Group 2 (splits bbbbbb):" in printed
-
-
-def test_intervals_stay_on_one_line_in_a_narrow_browser(page):
-    bearinglab("compare", saved_run("a", GOOD, "a long name " * 9), saved_run("b", POOR))
-    page.set_viewport_size({"width": 700, "height": 900})
-    page.goto(Path("outputs/comparison/comparison.html").absolute().as_uri())
-    lines = page.locator("td:has-text('[')").evaluate_all(
-        """cells => cells.map(cell => {
-            const text = document.createRange();
-            text.selectNodeContents(cell);
-            return text.getClientRects().length;
-        })"""
-    )
-    assert set(lines) == {1}
+def test_runs_on_other_splits_of_an_unknown_kind_are_not_ranked():
+    printed = bearinglab("compare", saved_run("a", GOOD), saved_run("b", POOR, splits="bbbbbb"))
+    assert "no overall ranking" in printed and "aaaaaa" in printed and "bbbbbb" in printed
 
 
 def test_legends_cover_no_data_and_sizes_can_be_read_off():

@@ -33,9 +33,9 @@ def test_a_parallel_sweep_survives_a_failing_job(store):
     runs = {run.info.run_name: run for run in all_runs()}
     assert len(runs) == 4 and len({run.data.params["sweep"] for run in runs.values()}) == 1
     for strategy in ("entropy", "random"):
-        good = runs[f"strategy={strategy} window.samples=4096"]
+        good = runs[f"{strategy} samples=4096"]
         assert (good.info.status, good.data.params["strategy"]) == ("FINISHED", strategy)
-        bad = runs[f"strategy={strategy} window.samples=999999"]
+        bad = runs[f"{strategy} samples=999999"]
         assert bad.info.status == "FAILED" and "one window needs" in bad.data.tags["failure"]
         assert good.info.run_id in [summary(f"out/{job}")["run_id"] for job in (2, 3)]
     assert bearinglab("compare").count("Left out") == 2
@@ -104,7 +104,7 @@ def test_compare_without_a_sweep_says_how_to_start_one(store):
 def test_compare_ranks_only_what_is_comparable(store):
     swept = ["features=raw,wavelet_packet", "split=bearing,random", "name='=<b>x</b>'"]
     bearinglab("multirun", *SMALL, *FOREST, IN_PROCESS, *swept, "output_dir=out")
-    assert "each is ranked alone" in bearinglab("compare", "out", "--output-dir", "report")
+    assert "by split" in bearinglab("compare", "out", "--output-dir", "report")
 
     table = pd.read_csv("report/comparison.csv")
     assert table.name.str.startswith("'=").all()
@@ -122,7 +122,9 @@ def test_the_ui_shows_the_runs_in_a_browser(store, page):
     with forked("ui", "--port", port) as ui:
         wait_until(lambda: "http://" in ui.log.read_text(), ui)
         page.goto(re.search(r"http://127\S+", ui.log.read_text())[0])
-        page.get_by_text("visible dataset").first.wait_for()
+        page.get_by_text("visible bearings_per_class").first.wait_for()
+        page.get_by_text("Learning curves").wait_for()
+        page.locator(".scatterlayer .js-line").first.wait_for(state="attached")
         assert "Cannot listen" in error_of("ui", "--port", port)
         ui.terminate()
         ui.wait(60)

@@ -1,33 +1,42 @@
-"""Ranking runs from Python."""
+"""Comparing runs from Python."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.experiments.comparison.gathering import Source, gather
-from bearinglab.experiments.comparison.report import Comparison
-from bearinglab.experiments.results.written_files import COMPARISON_FILES, comparison_outputs
+from bearinglab.experiments.comparison.keys import as_text
+from bearinglab.experiments.comparison.report import FILES, Comparison
+from bearinglab.experiments.results.written_files import comparison_outputs
 from bearinglab.support.settings import ShareOrAll, check
 
 
 def compare(
     *runs: Source | Iterable[Source],
     sweep: str | None = None,
+    rows: str | Sequence[str] | None = None,
+    columns: str | Sequence[str] | None = None,
+    baseline: str | float | None = None,
+    x: str | None = None,
     metric: str = "accuracy",
     target: float = 0.9,
     output_dir: str | Path | None = None,
 ) -> Comparison:
-    """Rank runs that saw the same data and splits, as `bearinglab compare` does.
+    """Pool runs into one table and test their differences, as `bearinglab compare` does.
 
     Parameters
     ----------
     *runs : results, output folders or MLflow run ids, or lists of them
     sweep : a sweep's name. With neither runs nor a sweep: the latest sweep.
         MLflow is imported only for sweeps and run ids
-    metric : a column of the runs' curves or scores, such as macro_f1
+    rows, columns : config keys, such as "strategy" and "dataset". By default, the varied keys of
+        the method give the rows and those of the task the columns. Seeds are pooled
+    baseline : the row to test the others against. By default, all pairs are tested
+    x : a numeric key to draw the scores against. By default, the first among columns and rows
+    metric : any that the runs logged, such as macro_f1 or false_alarm_rate
     target : the score, from 0 to 1, to count the labels to
-    output_dir : a folder for comparison.csv and comparison.html. By default no file is written
+    output_dir : a folder for the page, tables and figures. By default no file is written
 
     Returns
     -------
@@ -38,8 +47,8 @@ def compare(
     >>> from bearinglab import learning_curve
     >>> X, y = [[0], [1], [8], [9]] * 5, list("aabb") * 5
     >>> runs = [learning_curve(X, y, queries=2, strategy=s, name=s) for s in ("margin", "random")]
-    >>> compare(runs).table[["rank", "area"]].to_numpy().tolist()
-    [[1.0, 1.0], [1.0, 1.0]]
+    >>> compare(runs, baseline="random").conclusion
+    'In area under the accuracy curve, margin ties with the baseline random.'
     """
     check("The target (a fraction)", target, ShareOrAll)
     sources: list[Source] = []
@@ -48,9 +57,16 @@ def compare(
     if runs and not sources and not sweep:
         raise BearingLabError("The list of runs is empty. Give results, folders or run ids.")
     folder = Path(output_dir) if output_dir else None
-    with comparison_outputs(folder).reserved(COMPARISON_FILES) if folder else nullcontext():
-        entries, left_out = gather(sources, sweep, metric)
-        comparison = Comparison(entries, left_out, metric, target)
+    with comparison_outputs(folder).reserved(FILES) if folder else nullcontext():
+        comparison = Comparison(
+            gather(sources, sweep, metric),
+            metric,
+            target,
+            rows=rows,
+            columns=columns,
+            baseline=None if baseline is None else as_text(baseline),
+            x=x,
+        )
         if folder:
             comparison.write(folder)
     return comparison

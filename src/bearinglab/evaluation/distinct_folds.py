@@ -1,5 +1,8 @@
 """What a run's repeats are worth as evidence: the distinct folds behind them."""
 
+import base64
+import hashlib
+import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -31,32 +34,43 @@ class DistinctFolds:
     """The share of test windows that two folds have in common, on average."""
     degrees_of_freedom: float
     """0 where there can be no interval."""
+    tested: tuple[tuple[str, np.ndarray], ...] = ()
+    """Per repeat, if known: what names its fold in any run on this data, and its test windows."""
 
     @classmethod
     def of(cls, folds: Sequence[Fold]) -> "DistinctFolds":
         """`folds` has one entry per repeat."""
+        names = [hashlib.sha256(ascii(fold.identity).encode()).hexdigest() for fold in folds]
+        return cls.of_tested(tuple(zip(names, (fold.test for fold in folds), strict=True)))
+
+    @classmethod
+    def of_tested(cls, tested: tuple[tuple[str, np.ndarray], ...]) -> "DistinctFolds":
+        """From the `tested` of one run, or of several on the same windows joined together."""
         numbers: dict[str, int] = {}
-        fold_of_repeat = np.array([numbers.setdefault(f.identity, len(numbers)) for f in folds])
+        fold_of_repeat = np.array([numbers.setdefault(name, len(numbers)) for name, _ in tested])
         if len(numbers) == 1:
-            return cls(fold_of_repeat, 0.0, 0.0)
+            return cls(fold_of_repeat, 0.0, 0.0, tested)
         firsts = np.unique(fold_of_repeat, return_index=True)[1]
-        shared = _shared_test_windows([folds[repeat].test for repeat in firsts])
+        shared = _shared_test_windows([tested[repeat][1] for repeat in firsts])
         overlap = shared[~np.eye(len(shared), dtype=bool)].mean()
         # Satterthwaite's approximation: many draws from a few bearings vary in only a few ways.
         centred = shared - shared.mean(axis=0) - shared.mean(axis=1, keepdims=True) + shared.mean()
         if not centred.any():
-            return cls(fold_of_repeat, 0.0, 0.0)
-        return cls(fold_of_repeat, float(overlap), float(centred.trace() ** 2 / (centred**2).sum()))
+            return cls(fold_of_repeat, 0.0, 0.0, tested)
+        degrees = centred.trace() ** 2 / (centred**2).sum()
+        return cls(fold_of_repeat, float(overlap), float(degrees), tested)
 
     @classmethod
     def from_table(cls, table: pd.DataFrame) -> "DistinctFolds":
         """The inverse of `table`."""
         overlap, degrees = table[["overlap", "degrees_of_freedom"]].mean()
-        return cls(table["fold"].to_numpy(dtype=int), float(overlap), float(degrees))
+        names, packed = table.get("identity", ()), table.get("test_windows", ())
+        tested = tuple(zip(names, map(_unpacked, packed), strict=True))
+        return cls(table["fold"].to_numpy(dtype=int), float(overlap), float(degrees), tested)
 
     def table(self) -> pd.DataFrame:
         """One row per repeat."""
-        return pd.DataFrame(
+        table = pd.DataFrame(
             {
                 "repeat": range(len(self.fold_of_repeat)),
                 "fold": self.fold_of_repeat,
@@ -64,6 +78,10 @@ class DistinctFolds:
                 "degrees_of_freedom": self.degrees_of_freedom,
             }
         )
+        if self.tested:
+            table["identity"] = [name for name, _ in self.tested]
+            table["test_windows"] = [_packed(rows) for _, rows in self.tested]
+        return table
 
     @cached_property
     def count(self) -> int:
@@ -79,18 +97,30 @@ class DistinctFolds:
         """The mean over the first axis, which has one entry per repeat."""
         return np.asarray(np.average(np.asarray(values), axis=0, weights=self.weights))
 
-    def estimate(self, values: ArrayLike, *, lowest: float = 0.0, highest: float = 1.0) -> Estimate:
-        """From one value per repeat, NaN where there is none. The interval is cut to the limits."""
+    def fold_means(self, values: ArrayLike) -> np.ndarray:
+        """From one value per repeat to one per fold. NaN stands for none, in both."""
         scores = np.asarray(values, dtype=float)
         known = ~np.isnan(scores)
         folds = self.fold_of_repeat[known]
-        sizes = np.bincount(folds)
-        means = np.bincount(folds, scores[known])[sizes > 0] / sizes[sizes > 0]
+        sizes = np.bincount(folds, minlength=self.count)
+        return np.bincount(folds, scores[known], self.count) / np.where(sizes, sizes, np.nan)
+
+    def uncertainty(self, fold_means: np.ndarray, least_spread: float = 0.0) -> tuple[float, float]:
+        """The standard error of the mean of `fold_means`, and its degrees of freedom, or 0."""
+        means = fold_means[~np.isnan(fold_means)]
         degrees = min(self.degrees_of_freedom, len(means) - 1)
+        if degrees <= 0:
+            return np.nan, 0.0
+        spread = max(float(means.std(ddof=1)), least_spread)
+        return spread * self._error_per_spread(len(means)), degrees
+
+    def estimate(self, values: ArrayLike, *, lowest: float = 0.0, highest: float = 1.0) -> Estimate:
+        """From one value per repeat, NaN where there is none. The interval is cut to the limits."""
+        means = self.fold_means(values)
+        mean, (error, degrees) = means[~np.isnan(means)].mean(), self.uncertainty(means)
         if not degrees:
-            return Estimate(float(means.mean()))
-        error = means.std(ddof=1) * self._error_per_spread(len(means))
-        return Estimate.students(means.mean(), error, degrees, lowest=lowest, highest=highest)
+            return Estimate(float(mean))
+        return Estimate.students(mean, error, degrees, lowest=lowest, highest=highest)
 
     def by_name(self, repeats: Sequence[Mapping[str, float]]) -> dict[str, Estimate]:
         """An estimate of each score, over the repeats that have it."""
@@ -131,3 +161,16 @@ def _shared_test_windows(tests: Sequence[np.ndarray]) -> np.ndarray:
         is_tested[number, rows] = 1
     common = (is_tested @ is_tested.T).astype(float)
     return np.asarray(common / np.sqrt(np.outer(common.diagonal(), common.diagonal())))
+
+
+def _packed(rows: np.ndarray) -> str:
+    """A bit per window, compressed to fit a table's cell."""
+    return base64.b64encode(zlib.compress(np.packbits(np.bincount(rows) > 0).tobytes())).decode()
+
+
+def _unpacked(text: str) -> np.ndarray:
+    try:
+        bits = zlib.decompress(base64.b64decode(text))
+    except (zlib.error, TypeError) as error:
+        raise ValueError("the column test_windows of folds.csv is damaged") from error
+    return np.flatnonzero(np.unpackbits(np.frombuffer(bits, dtype=np.uint8)))

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator
@@ -46,6 +47,14 @@ def save_figure(draw: Callable[[], Figure], path: Path) -> None:
         draw().savefig(scratch, dpi=DOTS_PER_INCH)
 
 
+def vector_image(figure: Figure, kind: str) -> bytes:
+    """As pdf or svg. The same figure gives the same bytes, and journals accept its fonts."""
+    undated = {"CreationDate" if kind == "pdf" else "Date": None}
+    with rc_context({"pdf.fonttype": 42, "svg.hashsalt": "bearinglab"}):
+        figure.savefig(image := io.BytesIO(), format=kind, metadata=undated)
+    return image.getvalue()
+
+
 def try_to_save(draw: Callable[[], Figure], path: Path) -> str | None:
     """`save_figure`, but a failure is returned as a sentence, so that it costs nothing else."""
     try:
@@ -63,12 +72,12 @@ def learning_curves(panels: Mapping[str, Mapping[str, Curve]], title: str, note:
     for axis, (metric, curves) in zip(axes, panels.items(), strict=True):
         for name, curve in curves.items():
             means = [point.mean for point in curve.values()]
-            axis.plot(list(curve), means, label=_plain(name), marker="o" if len(curve) == 1 else "")
+            axis.plot(list(curve), means, label=plain(name), marker="o" if len(curve) == 1 else "")
             bands = np.array([(point.low, point.high) for point in curve.values()], dtype=float)
             axis.fill_between(
                 list(curve), *bands.T, alpha=0.18 if len(curves) < 4 else 0.07, linewidth=0
             )
-        axis.set(xlabel="Labels", title=_heading(metric))
+        axis.set(xlabel="Labels", title=heading(metric))
         axis.xaxis.set_major_locator(MaxNLocator(8, integer=True, steps=[1, 2, 5, 10]))
         axis.grid(alpha=0.25)
     _legend_below(axes[0], figure.add_subplot(grid[1]))
@@ -76,7 +85,7 @@ def learning_curves(panels: Mapping[str, Mapping[str, Curve]], title: str, note:
 
 
 def score_bars(scores: Mapping[str, Estimate], metric: str, title: str, note: str) -> Figure:
-    names = [textwrap.fill(_plain(name), BAR_NAME_WIDTH) for name in scores]
+    names = [textwrap.fill(plain(name), BAR_NAME_WIDTH) for name in scores]
     most_lines = max(name.count("\n") + 1 for name in names)
     figure = _figure(8, 1.8 + 0.2 * (most_lines + 1) * len(scores), title, note)
     axis = figure.subplots()
@@ -85,7 +94,7 @@ def score_bars(scores: Mapping[str, Estimate], metric: str, title: str, note: st
         axis.plot(np.array([score.low, score.high], dtype=float), [row, row], color="black")
         axis.text(1.01, row, f"{score.mean:.3f}", va="center")
     axis.set_yticks(range(len(scores)), names)
-    axis.set(xlim=(0, 1), xlabel=_heading(metric))
+    axis.set(xlim=(0, 1), xlabel=heading(metric))
     axis.invert_yaxis()
     return figure
 
@@ -128,7 +137,7 @@ def confusion(counts: np.ndarray, classes: Sequence[str], title: str, note: str)
     else:
         figure.colorbar(image, shrink=0.5, label="Share of the true class")
     ticks = range(0, len(classes), math.ceil(len(classes) / MOST_CLASS_NAMES))
-    names = [_plain(_shortened(classes[tick])) for tick in ticks]
+    names = [plain(shortened(classes[tick])) for tick in ticks]
     axis.set_xticks(
         ticks, names, rotation=30 if in_full else 90, ha="right" if in_full else "center"
     )
@@ -152,24 +161,24 @@ def _legend_below(axis: Axes, below: Axes) -> None:
     figure.set_figheight(figure.get_figheight() + 0.2 * lines / columns)
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
     """Users' names may hold dollar signs, which must not be read as formulas."""
     return printable(text).replace("$", r"\$")
 
 
-def _shortened(name: str) -> str:
+def shortened(name: str) -> str:
     half = LONGEST_CLASS_NAME // 2
     return name if len(name) <= LONGEST_CLASS_NAME else f"{name[:half]}…{name[-half:]}"
 
 
-def _heading(metric: str) -> str:
+def heading(metric: str) -> str:
     return (
-        _plain(metric).replace("_", " ").capitalize().replace("f1", "F1").replace("auroc", "AUROC")
+        plain(metric).replace("_", " ").capitalize().replace("f1", "F1").replace("auroc", "AUROC")
     )
 
 
 def _figure(width: float, height: float, title: str, note: str) -> Figure:
     figure = ShownFigure(figsize=(width, height), layout="constrained")
-    figure.suptitle(textwrap.fill(_plain(title), int(width * 10)))
-    figure.supxlabel(textwrap.fill(_plain(note), int(width * 15)), fontsize=8, color="0.3")
+    figure.suptitle(textwrap.fill(plain(title), int(width * 10)))
+    figure.supxlabel(textwrap.fill(plain(note), int(width * 15)), fontsize=8, color="0.3")
     return figure

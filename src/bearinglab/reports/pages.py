@@ -1,13 +1,13 @@
 """Self-contained HTML pages. Every value is escaped."""
 
 import base64
-import io
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from bearinglab.support.storage import write_text
+from bearinglab.support.text import encodable
 
 PAGE_MARKS = (
     b'<meta name="generator" content="bearinglab">',
@@ -25,14 +25,16 @@ def is_page(path: Path) -> bool:
 
 
 def write_page(template: str, path: Path, **values: Any) -> None:
+    write_text(path, render(template, **values))
+
+
+def render(template: str, **values: Any) -> str:
     pages = Environment(
         loader=PackageLoader("bearinglab.reports"), autoescape=True, undefined=StrictUndefined
     )
-    pages.filters["png"] = _data_url
-    write_text(path, pages.get_template(f"{template}.html").render(values))
+    pages.filters["svg"] = _data_url
+    return encodable(pages.get_template(f"{template}.html").render(values))
 
 
-def _data_url(figure: Any) -> str:
-    image = io.BytesIO()
-    figure.savefig(image, format="png", dpi=110)
-    return f"data:image/png;base64,{base64.b64encode(image.getvalue()).decode()}"
+def _data_url(svg: bytes) -> str:
+    return f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"

@@ -1,12 +1,13 @@
 """Finding the runs to compare: results in memory, folders, run ids and sweeps."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from bearinglab.domain.errors import BearingLabError
-from bearinglab.experiments.comparison import stored_folds
-from bearinglab.experiments.comparison.ranking import Entry, read_entries, result_entries
+from bearinglab.domain.errors import BearingLabError, require_choice
+from bearinglab.experiments.comparison.entries import Entry, named_apart, with_common_folds
+from bearinglab.experiments.comparison.reading import FILES, FinishedRun
 from bearinglab.experiments.results.run_result import RunResult
 from bearinglab.experiments.results.written_files import WrittenFiles
 from bearinglab.tracking.search import (
@@ -20,47 +21,100 @@ from bearinglab.tracking.search import (
 Source = RunResult | Path | str
 
 
-def gather(runs: Sequence[Source], sweep: str | None, metric: str) -> tuple[list[Entry], list[str]]:
-    """The entries, and the names of runs left out. With no runs and no sweep, the latest sweep."""
-    entries: list[Entry] = []
-    left_out, run_ids = [], []
-    for run in runs:
-        if isinstance(run, RunResult):
-            entries += result_entries(run, metric)
-        elif not isinstance(run, str | Path):
+@dataclass
+class Gathered:
+    """The entries to compare, the runs that give none and why, and where they all come from."""
+
+    entries: list[Entry] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)
+    origins: list[str] = field(default_factory=list)
+
+
+def gather(sources: Sequence[Source], sweep: str | None, metric: str) -> Gathered:
+    """With no sources and no sweep, the latest sweep."""
+    found = Gathered()
+    runs, run_ids = [], []
+    for source in sources:
+        if isinstance(source, RunResult):
+            runs.append(FinishedRun.of_result(source))
+        elif not isinstance(source, str | Path):
             raise BearingLabError(
-                f"Cannot compare a {type(run).__name__}. Give results, folders or run ids."
+                f"Cannot compare a {type(source).__name__}. Give results, folders or run ids."
             )
-        elif isinstance(run, str) and not Path(run).is_dir():
-            run_ids.append(run)
+        elif isinstance(source, str) and not Path(source).is_dir():
+            run_ids.append(source)
         else:
-            for folder, is_latest in _run_folders(Path(run)).items():
-                if is_latest:
-                    entries += read_entries(folder, metric)
-                else:
-                    left_out.append(f"{folder} (from an earlier command)")
-    if run_ids or sweep or not runs:
-        store = existing_store()
-        found = [finished_run(store, run_id) for run_id in run_ids]
-        found += sweep_runs(store, sweep) if sweep or not runs else []
-        with TemporaryDirectory() as scratch:
-            for run in found:
-                if not is_finished(run):
-                    left_out.append(f"{run.info.run_name} ({run.info.status})")
-                    continue
-                wanted = ("summary.json", "curves.csv", "scores.csv", *stored_folds.FILES)
-                folder = download(store, run.info.run_id, Path(scratch, run.info.run_id), wanted)
-                entries += read_entries(folder, metric)
-    if not entries:
+            runs += _from_folder(Path(source), found)
+    if run_ids or sweep or not sources:
+        runs += _from_store(run_ids, sweep, bool(sweep or not sources), found)
+    if not runs:
         raise BearingLabError("None of these runs finished. `bearinglab ui` shows why.")
-    return list({(entry.run_id, entry.name): entry for entry in entries}.values()), left_out
+    _add_entries(list({run.summary["run_id"]: run for run in runs}.values()), metric, found)
+    return found
 
 
-def _run_folders(folder: Path) -> dict[Path, bool]:
-    """The run's folder or a sweep's numbered ones, and whether the latest command wrote each."""
-    summaries = [*folder.glob("summary.json"), *sorted(folder.glob("[0-9]*/summary.json"))]
-    written = {path.parent: WrittenFiles.read(path.parent) for path in summaries}
-    if not written:
-        return {folder: True}
-    latest = max(written.values(), key=lambda each: each.started)
-    return {path: each.sweep == latest.sweep for path, each in written.items()}
+def _add_entries(runs: list[FinishedRun], metric: str, found: Gathered) -> None:
+    usable = [run for run in runs if not run.objection]
+    if not usable:
+        raise BearingLabError(f"Cannot compare {runs[0].name}: {runs[0].objection}.")
+    for run in runs:
+        entries = [] if run.objection else run.entries(metric)
+        found.entries += entries
+        if not entries:
+            found.left_out.append(f"{run.name} ({run.objection or f'it has no {metric}'})")
+    if not found.entries:
+        names = {name for run in usable for name in run.metric_names()}
+        require_choice("The metric", metric, sorted(names - {metric}))
+    found.entries = with_common_folds(named_apart(found.entries))
+
+
+def _from_folder(folder: Path, found: Gathered) -> list[FinishedRun]:
+    """The run in a folder, or the jobs that the latest command wrote to its numbered folders."""
+    jobs = {int(path.name): path for path in folder.glob("[0-9]*/") if path.name.isdecimal()}
+    own = [folder] if (folder / "summary.json").exists() or not jobs else []
+    paths = own + [jobs[number] for number in sorted(jobs)]
+    written = {path: WrittenFiles.read(path) for path in paths}
+    sweep = max(written.values(), key=lambda each: each.started).sweep
+    if sweep and not own:
+        found.origins.append(f"sweep {sweep} in {folder}")
+        missing = sorted(set(range(max(jobs))) - set(jobs))
+        found.left_out += [f"{folder / str(number)} (it has no folder)" for number in missing]
+    runs = []
+    for path, record in written.items():
+        if record.sweep != sweep:
+            found.left_out.append(f"{path} (from an earlier command)")
+        elif path != folder and not (path / "summary.json").exists():
+            found.left_out.append(f"{path} (not finished)")
+        else:
+            runs.append(FinishedRun.read(path))
+    return runs
+
+
+def _from_store(
+    run_ids: list[str], sweep: str | None, with_sweep: bool, found: Gathered
+) -> list[FinishedRun]:
+    store = existing_store()
+    tracked = [finished_run(store, run_id) for run_id in run_ids]
+    if with_sweep:
+        members = sweep_runs(store, sweep)
+        tags = (run.data.tags.get(tag, "") for run in members for tag in ("sweep", "reused_in"))
+        found.origins.append(f"sweep {sweep or max(' '.join(tags).split())}")
+        tracked += reversed(members)
+    runs = []
+    with TemporaryDirectory() as scratch:
+        for run in tracked:
+            info = run.info
+            if not is_finished(run):
+                found.left_out.append(f"{info.run_name} ({info.status})")
+                continue
+            folder = download(store, info.run_id, Path(scratch, info.run_id), FILES)
+            if (folder / "summary.json").exists():
+                runs.append(FinishedRun.read(folder))
+            elif info.run_id in run_ids:
+                raise BearingLabError(
+                    f"Cannot compare {info.run_name}: it has no summary.json. A search's trials "
+                    "have none, since they are scored only on validation folds. Choose a run."
+                )
+            else:
+                found.left_out.append(f"{info.run_name} (its files are gone)")
+    return runs

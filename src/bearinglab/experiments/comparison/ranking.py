@@ -1,142 +1,71 @@
-"""Ranking runs against those that saw the same data and the same splits."""
+"""Each run by itself, against those that saw the same data and the same splits."""
 
-import json
+import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import yaml
 
-from bearinglab.domain.errors import BearingLabError, require_choice
-from bearinglab.evaluation.distinct_folds import DistinctFolds
 from bearinglab.evaluation.intervals import Estimate
-from bearinglab.evaluation.metrics import LOWER_IS_BETTER
-from bearinglab.experiments.comparison.stored_folds import read_folds
-from bearinglab.experiments.results.output import SUMMARY_VERSION
-from bearinglab.experiments.results.run_result import RunResult
+from bearinglab.experiments.comparison.entries import Entry
 
 DRAWS = 2000
 
 
-@dataclass(frozen=True, eq=False)
-class Entry:
-    name: str
-    run_id: str
-    data: tuple[str, str]  # digests of the dataset and of the splits
-    description: str
-    labels: tuple[int, ...]  # empty unless the run has a learning curve
-    scores: np.ndarray  # (n_repeats, n_steps)
-    stored_folds: DistinctFolds | None = None
-
-    @property
-    def folds(self) -> DistinctFolds:
-        """If the run does not tell its folds, each repeat weighs the same, with no interval."""
-        return self.stored_folds or DistinctFolds(np.arange(len(self.scores)), 0.0, 0.0)
-
-    @property
-    def mean_area(self) -> float:
-        return self.folds.estimate(self.area).mean
-
-    @property
-    def area(self) -> np.ndarray:
-        """Per repeat: the area under the curve, scaled so that a perfect curve has 1."""
-        if len(self.labels) < 2:
-            return self.scores[:, -1]
-        return np.asarray(np.trapezoid(self.scores, self.labels) / np.ptp(self.labels))
-
-    def labels_to_reach(self, target: float) -> np.ndarray:
-        """Where the mean curve first reaches `target`, else inf; then plausible curves' too."""
-        curves = self.folds.mean(self.scores)[None]
-        if self.folds.degrees_of_freedom:
-            curves = np.vstack([curves, self.folds.plausible_means(self.scores, DRAWS)])
-        reached = curves >= target - 1e-12
-        return np.where(reached.any(axis=1), np.array(self.labels)[reached.argmax(axis=1)], np.inf)
+def runs_frame(
+    entries: Sequence[Entry],
+    direction: int,
+    target: float,
+    settings: Callable[[Entry], Mapping[str, Any]],
+) -> pd.DataFrame:
+    """A row for each learning curve's active arm and each holdout pipeline, then its `settings`."""
+    curves = {entry.run_id for entry in entries if entry.arm == "active"}
+    shown = [entry for entry in entries if entry.is_own or entry.run_id not in curves]
+    records, varied = [], []
+    for number, group in enumerate(comparable_groups(shown, direction), start=1):
+        merits = np.array([_merit(entry, direction) for entry in group])
+        for entry, merit in zip(group, merits, strict=True):
+            name = entry.name if entry.run_id in curves else f"{entry.name}: {entry.arm}"
+            rank = 1 + int((merits > merit + 1e-12).sum())
+            numbers = Estimate.as_metrics(measures(entry, group[0], target))
+            folds = entry.stored_folds.count if entry.stored_folds else None
+            record = {"group": number, "rank": rank, "name": name}
+            record |= {key: round(value, 6) for key, value in numbers.items()}
+            records.append(record | {"run_id": entry.run_id, "folds": folds})
+            varied.append(settings(entry))
+    table = pd.DataFrame(records).replace([math.inf, -math.inf], math.nan)
+    return table.join(pd.DataFrame(varied).drop(columns=table.columns, errors="ignore"))
 
 
-def read_entries(folder: Path, metric: str) -> list[Entry]:
-    """The active arm of a learning curve, or each pipeline of a holdout run."""
-    try:
-        summary = json.loads((folder / "summary.json").read_bytes())
-        if summary["format_version"] > SUMMARY_VERSION:
-            raise BearingLabError(f"{folder} is from a later release. Upgrade bearinglab.")
-        is_curve = (folder / "curves.csv").exists()
-        table = pd.read_csv(folder / ("curves.csv" if is_curve else "scores.csv"))
-        folds = read_folds(folder, table["repeat"].nunique(), summary["windows"])
-        return _entries(summary, table, folds, metric)
-    except BearingLabError:
-        raise
-    except (OSError, ValueError, KeyError, yaml.YAMLError) as error:
-        raise BearingLabError(
-            f"{folder} does not hold a finished run's scores ({error}). "
-            "Give the output folder or the id of a `bearinglab run`."
-        ) from error
-
-
-def result_entries(result: RunResult, metric: str) -> list[Entry]:
-    """`read_entries`, for a result in memory."""
-    table = result.tables.get("curves", result.tables.get("scores"))
-    if table is None:
-        raise BearingLabError(
-            f"{result.name} has no curves or scores to rank. "
-            "Give the result of a learning curve or of a holdout run."
-        )
-    folds = DistinctFolds.from_table(result.tables["folds"]) if "folds" in result.tables else None
-    return _entries(result.summary, table, folds, metric)
-
-
-def _entries(
-    summary: Mapping[str, Any], table: pd.DataFrame, folds: DistinctFolds | None, metric: str
-) -> list[Entry]:
-    name, run_id = summary["name"], summary["run_id"]
-    measures = table.columns.difference(["arm", "repeat", "labels", "pipeline", *LOWER_IS_BETTER])
-    require_choice(f"The metric, for {name},", metric, measures)
-    data = (summary["dataset_digest"], summary["split_digest"])
-    about = f"{summary['dataset']} data, {summary['windows']} windows. {summary['leakage_note']}"
-    if "arm" in table:
-        curves = table[table["arm"] == "active"].pivot(index="repeat", columns="labels")[metric]
-        labels = tuple(map(int, curves.columns))
-        return [Entry(name, run_id, data, about, labels, curves.to_numpy(), folds)]
-    return [
-        Entry(f"{name}: {part}", run_id, data, about, (), rows[[metric]].to_numpy(), folds)
-        for part, rows in table.groupby("pipeline", sort=False)
-    ]
-
-
-def comparable_groups(entries: Sequence[Entry]) -> list[list[Entry]]:
+def comparable_groups(entries: Sequence[Entry], direction: int = 1) -> list[list[Entry]]:
     """Entries with the same data, splits and label counts, each group best first."""
     groups = defaultdict(list)
     for entry in entries:
-        groups[entry.data, entry.labels].append(entry)
+        groups[entry.data, entry.labels, entry.stated is None].append(entry)
     return [
-        sorted(_with_common_folds(group), key=lambda entry: (-entry.mean_area, entry.name))
+        sorted(group, key=lambda entry: (-_merit(entry, direction), entry.name))
         for group in groups.values()
     ]
 
 
-def _with_common_folds(group: list[Entry]) -> list[Entry]:
-    # The splits are equal, but an older run may know less about them than a newer one.
-    known = [entry.stored_folds for entry in group if entry.stored_folds]
-    folds = min(known, key=lambda each: (each.count, each.degrees_of_freedom), default=None)
-    return [replace(entry, stored_folds=folds) for entry in group]
-
-
-def ranks(group: Sequence[Entry]) -> list[int]:
-    """Equal areas share a rank: 1, 1, 3."""
-    areas = np.array([entry.mean_area for entry in group])
-    return [1 + int((areas > area + 1e-12).sum()) for area in areas]
+def _merit(entry: Entry, direction: int) -> float:
+    return direction * entry.folds.estimate(entry.area).mean
 
 
 def measures(entry: Entry, best: Entry, target: float) -> dict[str, Estimate]:
     """Each measure, and its difference from the best entry's, paired by fold."""
+    if entry.stated and best.stated:
+        return {
+            "final": entry.stated,
+            "final_vs_best": Estimate(entry.stated.mean - best.stated.mean),
+        }
     found, estimate = {}, entry.folds.estimate
     if entry.labels:
         found["area"] = estimate(entry.area)
         found["area_vs_best"] = estimate(entry.area - best.area, lowest=-1)
-        own, leader = entry.labels_to_reach(target), best.labels_to_reach(target)
+        own, leader = _labels_to_reach(entry, target), _labels_to_reach(best, target)
         found["labels"] = _with_middle_95_percent(own)
         with np.errstate(invalid="ignore"):
             found["labels_vs_best"] = _with_middle_95_percent(own - leader)
@@ -144,6 +73,20 @@ def measures(entry: Entry, best: Entry, target: float) -> dict[str, Estimate]:
     found["final"] = estimate(final)
     found["final_vs_best"] = estimate(final - best.scores[:, -1], lowest=-1)
     return found
+
+
+def labels_needed(entry: Entry, target: float) -> Estimate:
+    """Where the mean curve first reaches `target`; inf stands for never."""
+    return _with_middle_95_percent(_labels_to_reach(entry, target))
+
+
+def _labels_to_reach(entry: Entry, target: float) -> np.ndarray:
+    """Where the mean curve first reaches `target`, else inf; then plausible curves' too."""
+    curves = entry.folds.mean(entry.scores)[None]
+    if entry.folds.degrees_of_freedom:
+        curves = np.vstack([curves, entry.folds.plausible_means(entry.scores, DRAWS)])
+    reached = curves >= target - 1e-12
+    return np.where(reached.any(axis=1), np.array(entry.labels)[reached.argmax(axis=1)], np.inf)
 
 
 def _with_middle_95_percent(values: np.ndarray) -> Estimate:

@@ -1,160 +1,183 @@
-"""A comparison as a table, terminal text and an HTML page."""
+"""A comparison as DataFrames, terminal text, a page and files for a paper."""
 
-import math
-import re
-from collections import Counter
-from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from bearinglab.evaluation.intervals import Estimate
-from bearinglab.experiments.comparison.ranking import Entry, comparable_groups, measures, ranks
+from bearinglab.experiments.comparison import drawings, frames, shown_tables, wording
+from bearinglab.experiments.comparison.entries import direction
+from bearinglab.experiments.comparison.gathering import Gathered
+from bearinglab.experiments.comparison.grid import Grid
+from bearinglab.experiments.comparison.layout import Keys, Layout
+from bearinglab.experiments.comparison.ranking import runs_frame
+from bearinglab.experiments.comparison.standings import Standings
 from bearinglab.experiments.results.written_files import comparison_outputs
-from bearinglab.reports.notebook import report_html
-from bearinglab.reports.pages import write_page
+from bearinglab.reports.latex import latex_table
+from bearinglab.reports.pages import render, write_page
 from bearinglab.reports.tables import text_table, write_csv
+from bearinglab.support.storage import write_text
+from bearinglab.support.text import printable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-CURVES_SHOWN, BARS_SHOWN = 8, 20
-FOLDS_UNKNOWN = (
-    "These runs did not record which repeats used the same fold, so the means are over repeats "
-    "and there are no intervals. To get them, run any one of them again and compare it too."
+FILES = (
+    *("comparison.csv", "comparison_cells.csv", "comparison_repeats.csv"),
+    *("comparison.tex", "comparison.html"),
+    *(f"comparison_{name}.{kind}" for name in ("scores", "curves") for kind in ("pdf", "svg")),
 )
 
 
 class Comparison:
-    """The result of `compare`. Printing it gives the command's report.
+    """The result of `compare`. Printing it gives the command's report; a notebook shows its page.
 
     Attributes
     ----------
+    conclusion : one sentence
+    scores : a DataFrame of the pooled means, in the table's rows and columns
+    overall : a DataFrame with each row's mean over the columns, its difference from the baseline
+        or the best, the corrected p, its verdict, mean rank and place. Empty if nothing is ranked
+    cells : a tidy DataFrame with the same for each cell, and a column per varied key
+    repeats : a tidy DataFrame with a row per run, arm and repeat
     table : a DataFrame with a row per run and the columns of comparison.csv. Runs with the same
-        data, splits and label counts form a `group`, and `rank` counts within it
-    figures : a Matplotlib figure for each group, drawn when first asked for
-    notes : sentences on what was left out or ranked apart
+        data, splits and label counts form a `group`, and `rank` orders their means
+    latex : the table as LaTeX source
+    figures : Matplotlib figures by name, drawn when first asked for
+    notes : sentences on what was left out, pooled and tested
     output_dir : where the files are, or None
 
     Examples
     --------
     >>> import bearinglab
     >>> run = bearinglab.learning_curve([[0], [1], [8], [9]] * 5, list("aabb") * 5, queries=2)
-    >>> bearinglab.compare(run).table.columns[:4].tolist()
-    ['group', 'rank', 'name', 'area']
+    >>> bearinglab.compare(run).overall.index.tolist()
+    ['active', 'random arm', 'Naive Bayes arm']
     """
 
     def __init__(
-        self, entries: list[Entry], left_out: list[str], metric: str, target: float
+        self,
+        runs: Gathered,
+        metric: str,
+        target: float,
+        *,
+        rows: Keys = None,
+        columns: Keys = None,
+        baseline: str | None = None,
+        x: str | None = None,
     ) -> None:
         self.metric, self.target = metric, target
         self.output_dir: Path | None = None
-        self._groups = comparable_groups(_named_apart(entries))
-        self._sections, records = [], []
-        for number, group in enumerate(self._groups, start=1):
-            found = [measures(entry, group[0], target) for entry in group]
-            title = f"Group {number}{_distinction(group[0], entries)}: {group[0].description}"
-            title += f" {group[0].stored_folds or FOLDS_UNKNOWN}"
-            self._sections.append(_section(title, group, found, metric, target))
-            records += [{"group": number} | record for record in _records(group, found)]
-        self.table = pd.DataFrame(records).replace([math.inf, -math.inf], math.nan)
-        self.notes = [f"Left out: {name}" for name in left_out]
-        if len(self._groups) > 1:
-            self.notes.append(
-                "The groups differ in data, splits or label counts, so each is ranked alone."
-            )
+        self._runs = runs
+        self._grid = Grid(runs.entries, Layout.choose(runs.entries, rows, columns, x, baseline))
+        self._x = drawings.x_key(self._grid, x)
+        self._standings = Standings(self._grid, direction(metric), baseline)
+        self._measure = wording.measure_name(self._standings, metric)
+        self.conclusion = wording.conclusion(self._standings, metric)
+        unmatched = [f"{name} (another row lacks its counterpart)" for name in self._grid.unmatched]
+        self._left_out = [f"Left out: {name}" for name in runs.left_out + unmatched]
+        self._method = wording.notes(self._standings)
+        self.notes = self._left_out + self._method
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        return frames.scores_frame(self._standings, self.metric)
+
+    @cached_property
+    def overall(self) -> pd.DataFrame:
+        return frames.overall_frame(self._standings)
+
+    @cached_property
+    def cells(self) -> pd.DataFrame:
+        return frames.cells_frame(self._standings, self.metric)
+
+    @cached_property
+    def repeats(self) -> pd.DataFrame:
+        return frames.repeats_frame(self._grid, self.metric)
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        varied = partial(frames.varied, self._grid)
+        return runs_frame(self._runs.entries, direction(self.metric), self.target, varied)
+
+    @cached_property
+    def latex(self) -> str:
+        table = self._tables[0]
+        caption = f"{table.title}. {wording.latex_key(self._standings)}"
+        rows = [[(cell.value, cell.remark) for cell in row] for row in table.rows]
+        return latex_table(table.header, rows, caption.strip())
 
     @cached_property
     def figures(self) -> dict[str, "Figure"]:
-        numbered = enumerate(self._groups, start=1)
-        return {f"group_{number}": _figure(group, self.metric) for number, group in numbered}
+        return drawings.draw(self._standings, self.metric, self._measure, self._x)
 
     def write(self, folder: str | Path) -> None:
-        """Write comparison.csv and comparison.html to `folder`."""
-        drawn = zip(self._sections, self.figures.values(), strict=True)
-        sections = [section | {"figure": figure} for section, figure in drawn]
-        content = {"notes": self.notes, "metric": self.metric, "target": self.target}
-        with comparison_outputs(Path(folder)).writing() as scratch:
+        """Write the page, the CSV files, the LaTeX table and the figures to `folder`."""
+        from bearinglab.reports.figures import vector_image
+
+        outputs = comparison_outputs(Path(folder))
+        with outputs.writing() as scratch:
             write_csv(self.table, scratch / "comparison.csv")
-            write_page("comparison", scratch / "comparison.html", sections=sections, **content)
+            write_csv(self.cells, scratch / "comparison_cells.csv")
+            write_csv(self.repeats, scratch / "comparison_repeats.csv")
+            write_text(scratch / "comparison.tex", self.latex)
+            for name, figure in self.figures.items():
+                (scratch / f"comparison_{name}.pdf").write_bytes(vector_image(figure, "pdf"))
+                (scratch / f"comparison_{name}.svg").write_bytes(self._images[name])
+            write_page("comparison", scratch / "comparison.html", **self._content)
+            written = {path.name for path in scratch.iterdir()}
+        # An earlier comparison's figures would pass for this one's.
+        outputs.remove(outputs.record().files.keys() - written)
         self.output_dir = Path(folder)
 
     def __repr__(self) -> str:
-        tables = [f"{s['title']}\n{text_table(s['header'], s['rows'])}\n" for s in self._sections]
-        page = [f"Report: {self.output_dir / 'comparison.html'}"] if self.output_dir else []
-        return "\n".join([*tables, *self.notes, *page])
+        lines = [self.conclusion, f"{self._origin}.", *self._left_out, ""]
+        for table in self._tables:
+            rows = [list(map(str, row)) for row in table.rows]
+            lines += [table.title, text_table(table.header, rows), ""]
+        lines += self._method
+        if self.output_dir:
+            lines.append(f"Report: {self.output_dir / 'comparison.html'}")
+        return printable("\n".join(lines))
 
     def _repr_html_(self) -> str:
-        return report_html(repr(self), self.figures)
+        return render("comparison_body", **self._content)
 
+    @property
+    def _origin(self) -> str:
+        count = len({entry.run_id for entry in self._grid.entries})
+        seeds = len({entry.settings.get("seed") for entry in self._grid.entries})
+        text = f"{count} run{'s' * (count > 1)}"
+        if self._runs.origins:
+            text += f" from {wording.listed(self._runs.origins)}"
+        layout = self._grid.layout
+        is_pooled = seeds > 1 and "seed" not in layout.rows + layout.columns
+        return f"{text}, pooled over {seeds} seeds" if is_pooled else text
 
-def _records(group: list[Entry], found: list[dict[str, Estimate]]) -> list[dict[str, Any]]:
-    records = []
-    for rank, entry, values in zip(ranks(group), group, found, strict=True):
-        numbers = {key: round(value, 6) for key, value in Estimate.as_metrics(values).items()}
-        folds = entry.stored_folds.count if entry.stored_folds else None
-        record = {"rank": rank, "name": entry.name, **numbers}
-        records.append(record | {"run_id": entry.run_id, "folds": folds})
-    return records
+    @cached_property
+    def _tables(self) -> list[shown_tables.ShownTable]:
+        tables = [
+            shown_tables.scores_table(self._standings, self._measure, self.metric),
+            shown_tables.differences_table(self._standings, self.metric),
+            *shown_tables.curve_tables(self._standings, self.metric, self.target),
+        ]
+        return [table for table in tables if table.rows]
 
+    @cached_property
+    def _images(self) -> dict[str, bytes]:
+        from bearinglab.reports.figures import vector_image
 
-def _figure(group: list[Entry], metric: str) -> "Figure":
-    from bearinglab.reports import figures
+        return {name: vector_image(figure, "svg") for name, figure in self.figures.items()}
 
-    if not group[0].labels:
-        finals = {each.name: each.folds.estimate(each.scores[:, -1]) for each in group[:BARS_SHOWN]}
-        return figures.score_bars(finals, metric, "", "")
-    curves = {
-        entry.name: dict(zip(entry.labels, map(entry.folds.estimate, entry.scores.T), strict=True))
-        for entry in group[:CURVES_SHOWN]
-    }
-    return figures.learning_curves({metric: curves}, "", "")
-
-
-def _named_apart(entries: list[Entry]) -> list[Entry]:
-    uses = Counter(entry.name for entry in entries)
-    return [
-        replace(entry, name=f"{entry.name} ({entry.run_id[:8]})") if uses[entry.name] > 1 else entry
-        for entry in entries
-    ]
-
-
-def _distinction(entry: Entry, entries: list[Entry]) -> str:
-    """What sets this entry's group apart from the others."""
-
-    def traits(each: Entry) -> list[str]:
-        labels = each.labels
-        counts = f"{labels[0]} to {labels[-1]} labels in {len(labels) - 1} steps" if labels else ""
-        return [f"data {each.data[0][:6]}", f"splits {each.data[1][:6]}", counts or "no curve"]
-
-    by_trait = zip(traits(entry), *map(traits, entries), strict=True)
-    differing = [values[0] for values in by_trait if len(set(values)) > 1]
-    return f" ({', '.join(differing)})" if differing else ""
-
-
-def _section(
-    title: str, group: list[Entry], found: list[dict[str, Estimate]], metric: str, target: float
-) -> dict[str, Any]:
-    headings = {"area": "area", "labels": f"labels to {target:g}", "final": f"final {metric}"}
-    rows = [
-        [rank, entry.name, *(_cell(*measure, entry is group[0]) for measure in values.items())]
-        for rank, entry, values in zip(ranks(group), group, found, strict=True)
-    ]
-    return {
-        "title": title,
-        "header": ["rank", "run", *(headings.get(name, "vs best") for name in found[0])],
-        "rows": rows,
-    }
-
-
-def _cell(name: str, value: Estimate, is_first: bool) -> str:
-    is_difference = name.endswith("_vs_best")
-    if is_difference and (is_first or not math.isfinite(value.mean)):
-        return ""
-    if math.isinf(value.mean):
-        return "not reached"
-    text = format(value, f"{'+' if is_difference else ''}.{0 if 'labels' in name else 3}f")
-    # On some of the plausible mean curves, the target is never reached.
-    return re.sub("[+-]?inf", "unknown" if is_difference else "not reached", text)
+    @property
+    def _content(self) -> dict[str, Any]:
+        return {
+            "conclusion": self.conclusion,
+            "origin": self._origin,
+            "left_out": self._left_out,
+            "tables": self._tables,
+            "images": self._images,
+            "notes": self._method,
+            "has_baseline": self._standings.baseline is not None,
+        }
