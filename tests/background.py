@@ -77,11 +77,16 @@ def forked(*arguments, program="bearinglab", **variables):
 
 
 @contextlib.contextmanager
-def mlflow_server(empty_database):
-    """A real tracking server on loopback. It keeps the artifacts of a new experiment."""
-    shutil.copy(empty_database, "server.db")
+def mlflow_server(database):
+    """A real tracking server on loopback. It keeps the artifacts of a new experiment.
+
+    `database` is a URL, or a SQLite file of which it uses a copy.
+    """
+    if isinstance(database, Path):
+        shutil.copy(database, "server.db")
+        database = "sqlite:///server.db"
     port = free_port()
-    options = ["--backend-store-uri=sqlite:///server.db", f"--port={port}", "--workers=1"]
+    options = [f"--backend-store-uri={database}", f"--port={port}", "--workers=1"]
     quick = {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
     with forked("server", "--host=127.0.0.1", *options, program="mlflow", **quick) as server:
         server.url = f"http://127.0.0.1:{port}"

@@ -29,6 +29,8 @@ def test_sweep_and_tuning_workers_share_a_server_and_a_database(
         submit("tune", *FOREST, *search, "search.worker=0,1", "output_dir=out")
         trials = optuna.load_study(study_name=study, storage=POSTGRES).trials
         assert sum(trial.state.name != "FAIL" for trial in trials) == 8
-        assert sum("mlflow.parentRunId" in run.data.tags for run in all_runs()) == 8
+        parent, *trials = all_runs()[2:]
+        assert [run.data.tags["mlflow.parentRunId"] for run in trials] == [parent.info.run_id] * 8
+        assert parent.info.status == "FINISHED"
     assert list(tmp_path.glob("out/*/conf/experiment/tuned.yaml"))
     assert not (tmp_path / "mlflow.db").exists()

@@ -23,7 +23,11 @@ def test_a_run_leaves_its_whole_record():
     assert list(curves) == ["arm", "repeat", "labels", "accuracy", "confident_accuracy", "macro_f1"]
     stored = client.get_run(summary("out")["run_id"])
     assert stored.info.status == "FINISHED"
-    assert stored.data.metrics == summary("out")["metrics"]
+    assert stored.data.metrics.items() < summary("out")["metrics"].items()
+    assert len(stored.data.metrics) < 40 and "gain/accuracy" in stored.data.metrics
+    assert summary("out")["settings"]["protocol.queries"] == 4
+    final = pd.read_csv("out/final_scores.csv").groupby("arm").macro_auroc.mean()
+    assert final["random"] == pytest.approx(summary("out")["metrics"]["random/macro_auroc"])
     assert stored.data.params["protocol.queries"] == "4"
     assert stored.data.tags["dataset_digest"] == summary("out")["dataset_digest"]
     assert stored.data.tags["shares_bearing"] == "False"

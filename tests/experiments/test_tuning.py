@@ -43,7 +43,13 @@ def test_a_search_resumes_and_gives_a_config_that_runs(store):
     assert len(stored_trials()) == len(pd.read_csv("out/trials.csv")) == 5
     result = summary("out")
     parents = [run.data.tags.get("mlflow.parentRunId") for run in all_runs()]
-    assert parents.count(None) == 2 and parents.count(result["run_id"]) == 2
+    assert parents == [None, *[result["run_id"]] * 5]
+    (chosen,) = [run.data.params for run in all_runs() if "(chosen)" in run.info.run_name]
+    assert chosen["window.samples"] == "4096"
+    assert (
+        int(chosen["classifier.n_estimators"])
+        == result["metrics"]["chosen/classifier.n_estimators"]
+    )
     assert Path("out/score_against_size.png").exists()
 
     bearinglab("run", "experiment=tuned", "--config-dir", "out/conf", "output_dir=again")
@@ -178,6 +184,9 @@ def test_parallel_workers_share_one_study(store):
     printed = shell("bearinglab", *TUNE, "-m", "search.worker=0,1", "search.trials=10").stdout
     assert np.sum([trial.state.name != "FAIL" for trial in stored_trials()]) == 10
     assert "To use the result" in printed
+    parent, *nested = all_runs()
+    assert [run.data.tags["mlflow.parentRunId"] for run in nested] == [parent.info.run_id] * 10
+    assert parent.info.status == "FINISHED"
 
 
 def begun_elsewhere():

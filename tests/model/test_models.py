@@ -47,6 +47,7 @@ def test_a_saved_model_repeats_the_runs_probabilities(classifier, store):
     )
 
 
+@pytest.mark.slow
 def test_a_registered_model_answers_through_mlflow_serve(store):
     bearinglab("run", *SMALL, "output_dir=out")
     uri = bearinglab("register", summary("out")["run_id"], "pumps").strip()
@@ -68,7 +69,9 @@ def test_a_registered_model_answers_through_mlflow_serve(store):
             },
         }
         reply = requests.post(f"http://127.0.0.1:{port}/invocations", json=body, timeout=120)
-    assert reply.ok, reply.text
+        example = json.loads(next(Path().rglob("serving_input_example.json")).read_text())
+        tried = requests.post(f"http://127.0.0.1:{port}/invocations", json=example, timeout=120)
+    assert reply.ok and tried.ok, reply.text + tried.text
     *answers_given, withheld = reply.json()["predictions"]
     assert "NaN" not in reply.text and set(withheld.values()) == {None}
     signal = {"rate_hz": 12000, "rpm": 1800, "bearing_type": body["params"]["orders"]}

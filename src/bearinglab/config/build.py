@@ -86,7 +86,7 @@ def build_provenance(call: Invocation, experiment: Experiment | None = None) -> 
     settings = call.settings() | {group: _described(group, objects[group]) for group in objects}
     choices = {**call.choices, **{group: type(part).__name__ for group, part in objects.items()}}
     params = dict(flattened(settings)) | {g: choices[g] for g in GROUPS if choices.get(g)}
-    return Provenance(params, OmegaConf.to_yaml(settings), call.sweep)
+    return Provenance(params, OmegaConf.to_yaml(settings), call.sweep, call.job_number, call.title)
 
 
 def settings_provenance(settings: Mapping[str, Any]) -> Provenance:

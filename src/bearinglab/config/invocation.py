@@ -36,6 +36,7 @@ class Invocation:
     """Parts that Python gave ready-made, in place of the config's."""
     sweep: str | None = None
     swept_keys: Sequence[str] = ()
+    job_number: int | None = None
     workers: int | None = None
     """A sweep job's share of the cores."""
 
@@ -53,6 +54,7 @@ class Invocation:
             main_dir=hydra_app.main_config_dir(),
             sweep=sweep,
             swept_keys=hydra_app.swept_keys(),
+            job_number=int(hydra.job.num) if sweep else None,
             workers=_cores_per_job(hydra.launcher) if sweep else None,
         )
 
@@ -127,13 +129,27 @@ class Invocation:
     @property
     def run_name(self) -> str:
         """The config's `name`, then the overrides that tell this run from its neighbours."""
+        # The default name says nothing, so it only stands in for an empty list.
+        name = " ".join([str(self.config.name), *self._differences()]).removeprefix("run ")
+        return name[:MAX_NAME_CHARACTERS]
+
+    @property
+    def title(self) -> str:
+        """`run_name` for a narrow column: what differs comes first, and in few words."""
+        differences = sorted(self._differences(), key=lambda each: not _is_group(each))
+        words, name = [_shortened(each) for each in differences], str(self.config.name)
+        # A name that the user typed for one run, or that a sweep varies, is itself what differs.
+        swept = set(map(key_of, self.swept_keys))
+        leads = bool(swept & {"name", "experiment"}) if swept else "name" in self.overridden
+        if name != "run" or not words:
+            words.insert(0 if leads else len(words), name)
+        return " ".join(words)[:MAX_NAME_CHARACTERS]
+
+    def _differences(self) -> list[str]:
         given = {each.split("=")[0]: each for each in self.overrides}
         keys = self.swept_keys or given
         words = [given[key] for key in keys if key_of(key) not in hydra_app.NOT_IN_NAME]
-        words += [f"{group}={type(part).__name__}" for group, part in self.objects.items()]
-        # The default name says nothing, so it only stands in for an empty list.
-        name = " ".join([str(self.config.name), *words]).removeprefix("run ")
-        return name[:MAX_NAME_CHARACTERS]
+        return words + [f"{group}={type(part).__name__}" for group, part in self.objects.items()]
 
     def settings(self) -> dict[str, Any]:
         """The resolved config, as plain dictionaries."""
@@ -144,6 +160,19 @@ class Invocation:
 def key_of(override: str) -> str:
     """The dotted key that an override sets, adds or removes."""
     return override.split("=")[0].lstrip("+~")
+
+
+def _is_group(override: str) -> bool:
+    return key_of(override) in hydra_app.GROUPS
+
+
+def _shortened(override: str) -> str:
+    """An option's name says enough, and so does the last part of most keys."""
+    key, equals, value = override.partition("=")
+    if _is_group(override) and equals:
+        return value
+    setting = key.rpartition(".")[2]
+    return override if setting == "seed" or not equals else f"{setting.lstrip('+')}={value}"
 
 
 def flattened(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, object]]:

@@ -104,13 +104,14 @@ class Holdout(Protocol):
             return list(progress(name, "fits", threads.map(test, folds, count()), len(folds)))
 
     def run(self, job: Job, log: LogSteps) -> Outcome:
+        # At step 0: thousands of labels as the step would squeeze the curves that share its charts.
         labels = round(float(job.distinct.mean([len(fold.train) for fold in job.folds])))
-        log({labels: {"folds": job.distinct.count}})
+        log({0: {"folds": job.distinct.count, "labels": labels}})
         tested, estimates = {}, {}
         for name, pipeline in self.pipelines(job).items():
             tested[name] = self.test_all(job, name, pipeline, job.folds)
             estimates[name] = self.estimates(job, tested[name])
-            log({labels: Estimate.as_metrics(estimates[name], "" if name == MAIN else f"{name}/")})
+            log({0: Estimate.as_metrics(estimates[name], "" if name == MAIN else f"{name}/")})
         return self._outcome(job, tested, estimates)
 
     def estimates(self, job: Job, tested: list[Tested]) -> dict[str, Estimate]:

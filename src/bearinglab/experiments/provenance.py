@@ -11,6 +11,7 @@ import yaml
 
 from bearinglab.support.own_code import PACKAGE, source_files
 from bearinglab.support.storage import digest_of, file_sha256
+from bearinglab.tracking.colours import COLOUR_TAG, colour
 
 NO_EFFECT_ON_RESULTS = ("name", "output_dir", "workers", "feature_cache", "skip_finished")
 
@@ -21,10 +22,16 @@ class Provenance:
     """Flat settings, such as `classifier.n_estimators`."""
     config_yaml: str
     sweep: str | None = None
+    job_number: int | None = None
+    """Within the sweep."""
+    title: str = ""
+    """The run's name in MLflow, which begins with what differs."""
 
     def tags(self) -> dict[str, str]:
         tags = {"version": version("bearinglab")} | _git_tags() | _dvc_tags()
-        return tags | ({"sweep": self.sweep} if self.sweep else {})
+        if self.sweep:
+            tags |= {"sweep": self.sweep, COLOUR_TAG: colour(self.job_number or 0)}
+        return tags
 
     def settings_digest(self, ignored: tuple[str, ...] = ()) -> str:
         """Covers the settings, and the files of any classes that are the user's own."""

@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,6 +20,7 @@ from bearinglab.experiments.results.output import (
     write_results,
 )
 from bearinglab.experiments.results.run_result import RunResult
+from bearinglab.experiments.results.shown_metrics import is_shown
 from bearinglab.experiments.results.written_files import run_outputs
 from bearinglab.experiments.untracked import Run, UntrackedRun
 from bearinglab.model.fault_model import FaultModel
@@ -46,42 +48,43 @@ def run_job(job: Job, provenance: Provenance, *, track: bool) -> RunResult:
         ):
             text = f"{experiment.name}: skipped, as run {done} had the same config, code and data."
             return RunResult.reused(folder, text)
-        with one_blas_thread(), _started(store, job, provenance, tags, RUN_FILES) as run:
+        run = TrackedRun(store) if store else UntrackedRun()
+        with one_blas_thread(), _started(run, job, provenance, tags, RUN_FILES):
             outcome = experiment.protocol.run(job, run.log_steps)
-            keep(job, outcome, run)
-    return result_of(job, outcome, run)
+            keep(job, provenance, outcome, run)
+    return result_of(job, provenance, outcome, run)
 
 
 @contextmanager
 def recorded(
-    store: Store | None,
+    run: Run,
     job: Job,
     provenance: Provenance,
     tags: Mapping[str, str],
     names: Iterable[str] = RUN_FILES,
-) -> Iterator[Run]:
-    """A run, with any `output_dir` locked and cleared for the files in `names`."""
+) -> Iterator[None]:
+    """Start and end `run`, with any `output_dir` locked and cleared for the files in `names`."""
     folder = job.experiment.output_dir
     with (
         reserved_folder(folder, names) if folder else nullcontext(),
-        _started(store, job, provenance, tags, names) as run,
+        _started(run, job, provenance, tags, names),
     ):
-        yield run
+        yield
 
 
 @contextmanager
 def _started(
-    store: Store | None,
+    run: Run,
     job: Job,
     provenance: Provenance,
     tags: Mapping[str, str],
     names: Iterable[str],
-) -> Iterator[Run]:
-    """With a store, an MLflow run that carries the job's settings, data and leakage."""
+) -> Iterator[None]:
+    """A tracked run gets the job's settings, data and leakage."""
     folder = job.experiment.output_dir
     config = start_folder(folder, provenance, names) if folder else None
-    if store is None:
-        yield UntrackedRun()
+    if isinstance(run, UntrackedRun):
+        yield
         return
     assert folder and config
     data_tags = {
@@ -90,24 +93,31 @@ def _started(
         "mlflow.note.content": str(job.leakage),
     } | {f"shares_{name}": str(share > 0) for name, share in job.leakage.shares.items()}
     try:
-        with tracked_run(
-            store, job.experiment.name, provenance.tags() | data_tags | dict(tags)
-        ) as run:
+        title = provenance.title or job.experiment.name
+        with run.running(title, provenance.tags() | data_tags | dict(tags)):
+            run.shows = partial(is_shown, n_classes=len(job.windows.classes))
             run.log_params(_params(provenance))
             run.log_dataset(job.dataset_name, job.survey.digest)
             run.log_file(config)
-            yield run
+            yield
     except TrackingError as error:
         if not (folder / "summary.json").exists():
             raise
         raise TrackingError(f"{error} The results are safe in {folder}.") from error
 
 
-def keep(job: Job, outcome: Outcome, run: Run, texts: Mapping[str, str] | None = None) -> None:
+def keep(
+    job: Job,
+    provenance: Provenance,
+    outcome: Outcome,
+    run: Run,
+    texts: Mapping[str, str] | None = None,
+) -> None:
     """Local files come first, so that a failing store cannot cost the results."""
     if not (folder := job.experiment.output_dir):
         return
-    paths = write_results(folder, outcome, summary_of(job, run.id, run.latest), texts or {})
+    summary = summary_of(job, provenance, run.id, run.latest)
+    paths = write_results(folder, outcome, summary, texts or {})
     if isinstance(outcome.model, FaultModel):
         run.log_model(folder / "model")
     for path in paths:
@@ -116,12 +126,13 @@ def keep(job: Job, outcome: Outcome, run: Run, texts: Mapping[str, str] | None =
 
 def record_failure(name: str, provenance: Provenance, error: Exception) -> None:
     """Leave a FAILED run for a sweep's job that could not even start."""
-    with suppress(Exception), tracked_run(open_store(), name, provenance.tags()) as run:
+    title = provenance.title or name
+    with suppress(Exception), tracked_run(open_store(), title, provenance.tags()) as run:
         run.log_params(_params(provenance))
         raise error
 
 
-def result_of(job: Job, outcome: Outcome, run: Run) -> RunResult:
+def result_of(job: Job, provenance: Provenance, outcome: Outcome, run: Run) -> RunResult:
     windows, folder = job.windows, job.experiment.output_dir
     run_id = run.id if isinstance(run, TrackedRun) else None
     flags = [f"{info.name} {flag}." for info in windows.recordings for flag in info.flags]
@@ -135,7 +146,7 @@ def result_of(job: Job, outcome: Outcome, run: Run) -> RunResult:
         lines.append(f"MLflow run {run_id}. To see it: bearinglab ui")
     return RunResult(
         report="\n".join(lines),
-        summary=summary_of(job, run.id, run.latest),
+        summary=summary_of(job, provenance, run.id, run.latest),
         tables=outcome.tables,
         drawings=outcome.figures,
         fitted=outcome.model,

@@ -9,7 +9,7 @@ from bearinglab.tracking.run import TrackedRun
 
 
 class UntrackedRun:
-    """Has the methods of `TrackedRun`, and keeps only the latest metrics."""
+    """Has the methods of `TrackedRun` and of a study's runs, and keeps only the latest metrics."""
 
     def __init__(self) -> None:
         self.id = uuid.uuid4().hex  # tells namesakes apart in a comparison
@@ -20,8 +20,16 @@ class UntrackedRun:
             self.latest.update(metrics)
 
     @contextmanager
-    def nested(self, name: str, tags: Mapping[str, str]) -> Iterator["UntrackedRun"]:
+    def trial(
+        self, number: int, description: str, tags: Mapping[str, str]
+    ) -> Iterator["UntrackedRun"]:
         yield UntrackedRun()
+
+    def mark_pruned(self, is_pruned: bool) -> None:
+        pass
+
+    def conclude(self, chosen: int, params: Mapping[str, object]) -> None:
+        pass
 
     def log_params(self, params: Mapping[str, object]) -> None:
         pass

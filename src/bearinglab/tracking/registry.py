@@ -9,7 +9,7 @@ from bearinglab.tracking.paging import all_pages
 from bearinglab.tracking.search import existing_store, finished_run
 from bearinglab.tracking.store import Store, store_errors
 
-MODEL_FILES = "model/data/model"
+MODEL_FILES = "data/model"
 MAX_NAMES_LISTED = 10
 
 
@@ -18,13 +18,13 @@ def register(run_id: str, name: str) -> str:
     if not re.fullmatch(r"\w[\w .-]*", name):
         raise BearingLabError(f"Cannot name a model {name!r}. Use letters, digits, _, . and -.")
     store = existing_store()
-    source = f"{finished_run(store, run_id).info.artifact_uri}/model"
+    finished_run(store, run_id)
     with store_errors():
-        if not store.client.list_artifacts(run_id, "model"):
-            raise BearingLabError(f"Run {run_id} has no model. Choose another run.")
+        source, model_id = _model_of(store, run_id)
         if name not in _registered_names(store):
             store.client.create_registered_model(name)
-        return f"models:/{name}/{store.client.create_model_version(name, source, run_id).version}"
+        added = store.client.create_model_version(name, source, run_id, model_id=model_id)
+        return f"models:/{name}/{added.version}"
 
 
 def run_of_model(store: Store, reference: str) -> str:
@@ -55,9 +55,24 @@ def run_of_model(store: Store, reference: str) -> str:
 def download_model(store: Store, run_id: str, folder: Path) -> Path:
     """Fetch the run's model folder to somewhere under `folder`."""
     with store_errors():
-        if not store.client.list_artifacts(run_id, "model"):
-            raise BearingLabError(f"Run {run_id} has no model. Choose another run.")
-        return Path(store.client.download_artifacts(run_id, MODEL_FILES, str(folder)))
+        from mlflow.artifacts import download_artifacts
+
+        files = f"{_model_of(store, run_id)[0]}/{MODEL_FILES}"
+        return Path(download_artifacts(files, dst_path=str(folder), tracking_uri=store.uri))
+
+
+def _model_of(store: Store, run_id: str) -> tuple[str, str | None]:
+    """Where the run's latest model lies, and its id. Release 0.1.0 kept it in the run's files."""
+    from mlflow.artifacts import list_artifacts
+
+    run = store.client.get_run(run_id)
+    place, model_id = f"{run.info.artifact_uri}/model", None
+    query = f"source_run_id = '{run.info.run_id}' AND status = 'READY'"
+    if logged := store.client.search_logged_models([run.info.experiment_id], query, max_results=1):
+        place, model_id = logged[0].artifact_location, logged[0].model_id
+    if not list_artifacts(place, tracking_uri=store.uri):
+        raise BearingLabError(f"Run {run_id} has no model. Choose another run.")
+    return place, model_id
 
 
 def _registered_names(store: Store) -> list[str]:

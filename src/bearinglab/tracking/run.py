@@ -2,12 +2,16 @@
 
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
+from typing import Self
 
 from bearinglab.support.process import this_process
 from bearinglab.tracking.names import MAX_NAME_CHARACTERS, mlflow_name, mlflow_text
 from bearinglab.tracking.store import Store, TrackingError, store_errors
+
+MAX_METRICS = 40  # the UI draws a chart for each
+PARENT_TAG = "mlflow.parentRunId"
 
 
 class TrackedRun:
@@ -19,6 +23,9 @@ class TrackedRun:
         self.latest: dict[str, float] = {}
         """The last value logged under each name, as the caller spelled it."""
         self.lost: TrackingError | None = None
+        self.shows: Callable[[str], bool] = lambda name: True
+        """Which metrics go to MLflow, until there are `MAX_METRICS`. `latest` has them all."""
+        self._shown: set[str] = set()
 
     def start(self, name: str, tags: Mapping[str, str]) -> None:
         def create() -> None:
@@ -31,6 +38,17 @@ class TrackedRun:
         self._send(create)
 
     @contextmanager
+    def running(self, name: str, tags: Mapping[str, str]) -> Iterator[Self]:
+        """The run reads FINISHED only if the block ends well and everything was logged."""
+        self.start(name, tags)
+        if self.lost:
+            raise self.lost
+        with self.ending():
+            yield self
+        if self.lost:
+            raise self.lost
+
+    @contextmanager
     def ending(self) -> Iterator[None]:
         """End the run with the status that the block earns."""
         try:
@@ -38,18 +56,9 @@ class TrackedRun:
         except BaseException as error:
             self._end_badly(error)
             raise
-        self._send(lambda: self.store.client.set_terminated(self.id, "FINISHED"))
+        self._finish()
         if self.lost:
             self._end_badly(self.lost)
-
-    @contextmanager
-    def nested(self, name: str, tags: Mapping[str, str]) -> Iterator["TrackedRun"]:
-        child = TrackedRun(self.store)
-        child.lost = self.lost
-        child.start(name, {**tags, "mlflow.parentRunId": self.id})
-        with child.ending():
-            yield child
-        self.lost = child.lost
 
     def log_params(self, params: Mapping[str, object]) -> None:
         from mlflow.entities import Param
@@ -71,7 +80,9 @@ class TrackedRun:
         for step, metrics in steps.items():
             self.latest.update(metrics)
             batch += [
-                Metric(mlflow_name(name), value, now_ms, step) for name, value in metrics.items()
+                Metric(mlflow_name(name), value, now_ms, step)
+                for name, value in metrics.items()
+                if self._admits(name)
             ]
         self._send(lambda: self.store.client.log_batch(self.id, metrics=batch))
 
@@ -97,9 +108,17 @@ class TrackedRun:
         self._send(lambda: self.store.client.log_artifact(self.id, str(path)))
 
     def log_model(self, folder: Path) -> None:
-        from bearinglab.tracking.pyfunc import log_model
+        from bearinglab.tracking.logged_model import log_model
 
         self._send(lambda: log_model(self.store, self.id, folder))
+
+    def _finish(self) -> None:
+        self._send(lambda: self.store.client.set_terminated(self.id, "FINISHED"))
+
+    def _admits(self, metric: str) -> bool:
+        if len(self._shown) < MAX_METRICS and self.shows(metric):
+            self._shown.add(metric)
+        return metric in self._shown
 
     def _end_badly(self, error: BaseException) -> None:
         if not self.id:
@@ -120,14 +139,8 @@ class TrackedRun:
                 self.lost = error
 
 
-@contextmanager
-def tracked_run(store: Store, name: str, tags: Mapping[str, str]) -> Iterator[TrackedRun]:
-    """The run reads FINISHED only if the block ends well and everything was logged."""
-    run = TrackedRun(store)
-    run.start(name, tags)
-    if run.lost:
-        raise run.lost
-    with run.ending():
-        yield run
-    if run.lost:
-        raise run.lost
+def tracked_run(
+    store: Store, name: str, tags: Mapping[str, str]
+) -> AbstractContextManager[TrackedRun]:
+    """A new run, for the length of a `with` block."""
+    return TrackedRun(store).running(name, tags)

@@ -33,6 +33,12 @@ def is_finished(run: Any) -> bool:
     return bool(run.info.status == "FINISHED")
 
 
+def latest_sweep(store: Store) -> str | None:
+    """The name of the sweep that began last, if there is any."""
+    names = (name for run in runs_with(store, "sweep", "%") for name in _sweeps_of(run))
+    return max(names, default=None)
+
+
 def sweep_runs(store: Store, sweep: str | None) -> list[Any]:
     """The runs of a sweep, those that it reused included. None means the latest sweep."""
     runs = runs_with(store, "sweep", "%")

@@ -5,19 +5,27 @@ import socket
 import subprocess
 import sys
 import time
+from collections.abc import Mapping
 from contextlib import ExitStack
 
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.support.progress import working
+from bearinglab.support.urls import without_credentials
 from bearinglab.tracking.session import DEFAULTS, NO_TELEMETRY
 from bearinglab.tracking.store import open_store, tracking_uri
+from bearinglab.tracking.views import saved_views
 
 
-def serve_ui(port: int) -> None:
-    """Run MLflow's server on loopback until it ends or is interrupted."""
+def serve_ui(port: int, sweep: str | None = None) -> None:
+    """Run MLflow's server on loopback until it ends or is interrupted.
+
+    The first address that it prints shows the curves of `sweep`, by default the latest. If a
+    server holds the runs, the addresses are that server's and none is started.
+    """
     uri = tracking_uri()
     if uri.startswith(("http://", "https://")):
-        raise BearingLabError("MLFLOW_TRACKING_URI names a server. Open that address in a browser.")
+        print(_addresses(without_credentials(uri).rstrip("/"), saved_views(open_store(), sweep)))
+        return
     try:
         socket.create_server(("127.0.0.1", port)).close()
     except (OSError, OverflowError) as error:
@@ -26,16 +34,25 @@ def serve_ui(port: int) -> None:
         ) from error
     with ExitStack() as stack:
         with working("Starting the MLflow UI"):
-            page = f"#/experiments/{open_store().experiment_id}/runs?workflowType=machine_learning"
+            pages = saved_views(open_store(), sweep)
             server = _started(uri, port)
             stack.callback(server.wait)  # so that the port is free when the command ends
             stack.callback(server.terminate)
             while server.poll() is None and not _listens(port):
                 time.sleep(0.1)
         if server.poll() is None:
-            print(f"Open http://127.0.0.1:{port}/{page}\nCtrl-C stops it.", flush=True)
+            print(
+                _addresses(f"http://127.0.0.1:{port}", pages),
+                "Ctrl-C stops it.",
+                sep="\n",
+                flush=True,
+            )
         if server.wait():
             raise BearingLabError("MLflow's server stopped. Run `mlflow ui` to see why.")
+
+
+def _addresses(server: str, pages: Mapping[str, str]) -> str:
+    return "\n".join(f"{title}:\n  {server}/{page}" for title, page in pages.items())
 
 
 def _listens(port: int) -> bool:

@@ -87,12 +87,8 @@ class CurveResults:
             metrics |= self.gain(metric).metrics(f"gain/{metric}")
         for rule in self._rules:
             metrics |= Estimate.as_metrics(self.stop(rule), f"stop/{rule}/")
-        classes, healthy = self.job.windows.classes, self.job.healthy
         for name, prefix in PREFIXES.items():
-            arms = [each[name] for each in self.repeats]
-            final = self.job.distinct.by_name(
-                [full_scores(a.truth, a.test_probabilities(), classes, healthy) for a in arms]
-            )
+            final = self.job.distinct.by_name(self._final_scores[name])
             metrics |= Estimate.as_metrics(
                 {m: e for m, e in final.items() if m not in CURVE_METRICS}, prefix
             )
@@ -110,6 +106,11 @@ class CurveResults:
                 "mean_curves": pd.DataFrame(
                     {"labels": labels, **self.metrics_at(labels)} for labels in self.labels
                 ),
+                "final_scores": pd.DataFrame(
+                    {"arm": name, "repeat": repeat, **scores}
+                    for name, repeats in self._final_scores.items()
+                    for repeat, scores in enumerate(repeats)
+                ),
                 "queries": self._queries(),
                 "folds": self.job.distinct.table(),
                 "bearings": per_bearing(self.job, self._predicted),
@@ -118,6 +119,18 @@ class CurveResults:
             figures=self._figures(),
             model=self._model(first),
         )
+
+    @cached_property
+    def _final_scores(self) -> dict[str, list[dict[str, float]]]:
+        """For each arm, every repeat's scores at the end of the curve."""
+        classes, healthy = self.job.windows.classes, self.job.healthy
+        return {
+            name: [
+                full_scores(arms[name].truth, arms[name].test_probabilities(), classes, healthy)
+                for arms in self.repeats
+            ]
+            for name in PREFIXES
+        }
 
     @cached_property
     def _predicted(self) -> list[np.ndarray]:

@@ -22,7 +22,7 @@ ALWAYS_WRITTEN = ("config.yaml", "summary.json", "metrics.json")
 # What the bundled protocols can write. Any other name is checked when it is written.
 RUN_FILES = (
     *("curves.csv", "curves.partial.csv", "mean_curves.csv", "queries.csv", "predictions.csv"),
-    *("scores.csv", "folds.csv", "bearings.csv", "leakage.csv", "model/"),
+    *("scores.csv", "final_scores.csv", "folds.csv", "bearings.csv", "leakage.csv", "model/"),
     *("learning_curve.png", "scores.png", "confusion_matrix.png"),
 )
 TUNING_FILES = ("trials.csv", "score_against_size.png", TUNED)
@@ -100,7 +100,9 @@ def _write_summary(folder: Path, summary: Mapping[str, Any]) -> None:
     write_text(folder / "summary.json", json.dumps(with_files, indent=2) + "\n")
 
 
-def summary_of(job: Job, run_id: str, metrics: Mapping[str, float]) -> dict[str, Any]:
+def summary_of(
+    job: Job, provenance: Provenance, run_id: str, metrics: Mapping[str, float]
+) -> dict[str, Any]:
     """The content of summary.json, but for its list of files."""
     return {
         "format_version": SUMMARY_VERSION,
@@ -112,5 +114,6 @@ def summary_of(job: Job, run_id: str, metrics: Mapping[str, float]) -> dict[str,
         "windows": len(job.windows),
         "leakage": job.leakage.shares,
         "leakage_note": str(job.leakage),
+        "settings": dict(provenance.params),
         "metrics": metrics,
     }

@@ -27,8 +27,8 @@ class RunResult:
     name, report : text
     metrics : the final value of each metric; `NAME_low` and `NAME_high` bound its 95% interval
     scores : the same as a DataFrame, with a row per metric and the columns mean, low and high
-    tables : DataFrames by name. A learning curve has curves, mean_curves, queries, folds,
-        bearings and predictions; a holdout run has scores, folds and bearings
+    tables : DataFrames by name. A learning curve has curves, mean_curves, final_scores, queries,
+        folds, bearings and predictions; a holdout run has scores, folds and bearings
     figures : Matplotlib figures by name, drawn when first asked for
     model : has `classes` and `predict_proba`, from (n_rows, n_samples) or, for a feature table,
         (n_rows, n_features) to (n_rows, n_classes). None if the protocol gives none

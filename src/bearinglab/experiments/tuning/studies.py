@@ -1,10 +1,12 @@
 """Opening and sharing a stored Optuna study."""
 
 import time
+import uuid
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote, urlencode
 
 import optuna
@@ -12,6 +14,7 @@ from filelock import FileLock
 from optuna.exceptions import ExperimentalWarning, StorageInternalError, UpdateFinishedTrialError
 from optuna.storages import RDBStorage
 from optuna.trial import FrozenTrial, TrialState
+from sqlalchemy import NullPool, create_engine, func, select
 from sqlalchemy.exc import IntegrityError, ProgrammingError, SQLAlchemyError
 
 from bearinglab.domain.errors import BearingLabError, install_command
@@ -23,6 +26,7 @@ from bearinglab.support.urls import sqlite_parts, without_credentials
 STUDY_VERSION = 1
 CONNECT_TIMEOUT_S = 10  # PostgreSQL's drivers would wait minutes for a silent host
 HEARTBEAT_S = 60  # another machine's trial counts as dead after twice this long
+POSTGRES_LOCK = 0x62656172  # any number that other programs are unlikely to use
 
 
 class _Storage(RDBStorage):
@@ -70,6 +74,32 @@ def _stored_study(storage: str, name: str, fingerprint: str) -> Iterator[optuna.
         ) from error
 
 
+@contextmanager
+def one_worker_at_a_time(storage: str | None) -> Iterator[None]:
+    """Keep the storage's other workers out of such blocks. The lock ends with its process."""
+    if storage is None:
+        yield
+    elif storage.startswith("postgresql") and "://" in storage:
+        engine = create_engine(storage, poolclass=NullPool, **_engine_options(storage))
+        with engine.begin() as connection:
+            connection.execute(select(func.pg_advisory_xact_lock(POSTGRES_LOCK)))
+            yield
+    else:
+        # Other servers have no such lock in common, but their workers share the working folder.
+        path, _ = _sqlite_file(storage) or (Path("optuna"), {})
+        with FileLock(f"{path}.lock"):
+            yield
+
+
+def identity(study: optuna.Study) -> tuple[str, int | None]:
+    """An id that no namesake shares, and when any trials from before that id began, in ms."""
+    if known := study.user_attrs.get("id"):
+        return known, None
+    study.set_user_attr("id", new := uuid.uuid4().hex)
+    starts = [trial.datetime_start for trial in study.trials if trial.datetime_start]
+    return new, int(1000 * min(starts).timestamp()) if starts else None
+
+
 def counted_trials(study: optuna.Study) -> list[FrozenTrial]:
     """Trials that are done or under way. Those of dead processes are failed, to be made up for."""
     optuna.storages.fail_stale_trials(study)
@@ -92,16 +122,27 @@ def _running(study: optuna.Study) -> list[FrozenTrial]:
 
 
 def _storage(location: str) -> RDBStorage:
-    parts = sqlite_parts(location)
-    if parts is None and "://" in location:
+    if not (parts := _sqlite_file(location)):
         return _server_storage(location)
-    path, query = parts or (Path(location).absolute(), {})
+    path, query = parts
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{path}.lock"):
         if not path.exists():
             with written_whole(path) as scratch:
                 _sqlite_storage(scratch, {}).engine.dispose()
     return _sqlite_storage(path, query)
+
+
+def _sqlite_file(location: str) -> tuple[Path, Mapping[str, str]] | None:
+    """The file and its options, or None for a server."""
+    return sqlite_parts(location) or (
+        None if "://" in location else (Path(location).absolute(), {})
+    )
+
+
+def _engine_options(url: str) -> dict[str, Any]:
+    needs_timeout = url.startswith("postgresql") and "connect_timeout=" not in url
+    return {"connect_args": {"connect_timeout": CONNECT_TIMEOUT_S}} if needs_timeout else {}
 
 
 def _sqlite_storage(path: Path, query: Mapping[str, str]) -> RDBStorage:
@@ -111,8 +152,7 @@ def _sqlite_storage(path: Path, query: Mapping[str, str]) -> RDBStorage:
 
 
 def _server_storage(url: str) -> RDBStorage:
-    needs_timeout = url.startswith("postgresql") and "connect_timeout=" not in url
-    engine = {"connect_args": {"connect_timeout": CONNECT_TIMEOUT_S}} if needs_timeout else {}
+    engine = _engine_options(url)
     try:
         # Workers that start together race to create the tables; the losers try again.
         for _ in range(5):

@@ -17,10 +17,11 @@ from bearinglab.evaluation.splits import ByBearing, Fold
 from bearinglab.experiments.definition import Experiment, Job
 from bearinglab.experiments.tuning.search import Search
 from bearinglab.experiments.tuning.studies import counted_trials
-from bearinglab.experiments.untracked import Run
+from bearinglab.experiments.untracked import Run, UntrackedRun
 from bearinglab.support.interrupts import release_databases
 from bearinglab.support.process import this_process
 from bearinglab.support.progress import progress
+from bearinglab.tracking.study_run import StudyRun
 
 POLL_S = 0.5
 
@@ -61,8 +62,10 @@ class Trials:
     study: optuna.Study
     base: Job
     variant: Variant
-    parent: Run
+    parent: StudyRun | UntrackedRun
     tags: Mapping[str, str]
+    settings: Callable[[Mapping[str, Any]], Mapping[str, object]]
+    """All of a trial's settings, from those that the search varies."""
 
     def run_remaining(self) -> bool:
         """Returns once all trials have ended; True for the one worker that is to give the result.
@@ -120,12 +123,12 @@ class Trials:
         if sum(t.number < trial.number for t in counted_trials(self.study)) >= self.search.trials:
             raise _Surplus
         params = {key: _suggest(trial, key, d) for key, d in self.search.distributions.items()}
-        name = " ".join([f"trial {trial.number}", *(f"{k}={v}" for k, v in params.items())])
+        words = (f"{key.rpartition('.')[2]}={short(value)}" for key, value in params.items())
         try:
-            with self.parent.nested(name[:250], self.tags) as run:
-                run.log_params(params)
+            with self.parent.trial(trial.number, " ".join(words), self.tags) as run:
+                run.log_params(self._all_settings(params))
                 scores = self._fold_scores(trial, params, run)
-                run.log_tag("pruned", str(len(scores) < self.search.folds))
+                run.mark_pruned(len(scores) < self.search.folds)
                 run.log_steps({0: {f"validation/{self.search.metric}": float(np.mean(scores))}})
         except _NoScore as error:
             trial.set_user_attr("failure", str(error))
@@ -136,6 +139,12 @@ class Trials:
         if len(scores) < self.search.folds:
             raise optuna.TrialPruned
         return self.search.objective(float(np.mean(scores)), params)
+
+    def _all_settings(self, params: Mapping[str, Any]) -> Mapping[str, object]:
+        try:
+            return self.settings(params)
+        except (ValueError, ArithmeticError):  # scoring meets the same error, and reports it
+            return {**self.settings({}), **params}
 
     def _fold_scores(self, trial: optuna.Trial, params: Mapping[str, Any], run: Run) -> list[float]:
         """Equal settings give equal scores, so they are evaluated only once."""
@@ -183,6 +192,11 @@ class Trials:
             ):
                 break
         return scores
+
+
+def short(value: object) -> object:
+    """A searched value as a name or a table shows it."""
+    return f"{value:.4g}" if isinstance(value, float) else value
 
 
 def _suggest(trial: optuna.Trial, key: str, distribution: Any) -> Any:

@@ -1,6 +1,7 @@
 """A whole search: trials, the choice, and one look at the test side."""
 
 from collections.abc import Mapping
+from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any, Protocol
 
@@ -19,15 +20,29 @@ from bearinglab.experiments.results.written_files import TUNED
 from bearinglab.experiments.runner import keep, recorded, result_of
 from bearinglab.experiments.tuning.held_out import HeldOut
 from bearinglab.experiments.tuning.search import Search
-from bearinglab.experiments.tuning.studies import counted_trials, opened_study
-from bearinglab.experiments.tuning.trials import Trials, Variant, training_side, validation_folds
+from bearinglab.experiments.tuning.studies import (
+    counted_trials,
+    identity,
+    one_worker_at_a_time,
+    opened_study,
+)
+from bearinglab.experiments.tuning.trials import (
+    Trials,
+    Variant,
+    short,
+    training_side,
+    validation_folds,
+)
+from bearinglab.experiments.untracked import UntrackedRun
 from bearinglab.reports.later import later
 from bearinglab.reports.tables import text_table
 from bearinglab.support.storage import digest_of
 from bearinglab.tracking.store import open_store
+from bearinglab.tracking.study_run import StudyRun
 
 # Changing these leaves the finished trials valid.
 RESUMABLE = ("repeats", *(f"search.{key}" for key in ("trials", "study", "storage", "worker")))
+OF_ONE_COMMAND = ("search.trials", "search.worker", "output_dir")
 DEFAULT_EXPERIMENT = "envelope_forest"  # which version 1 had without naming it
 # While null, these are left out of a study's name, so that studies made without them still resume.
 ADDED_SINCE_VERSION_1 = (
@@ -60,39 +75,55 @@ def tune(search: Search, config: Tunable, provenance: Provenance, *, track: bool
     base = Job(untuned)
     _check_extremes(search, variant, base)
     fingerprint = _fingerprint(provenance, base)
-    # MLflow's params cannot be changed, so those that the search decides are logged once it has.
-    fixed = {key: value for key, value in provenance.params.items() if not search.varies(key)}
     name = search.study or f"study-{fingerprint[:10]}"
     tags = {"study": name}
-    shown = replace(provenance, params=fixed)
-    with (
-        opened_study(search.storage, name, fingerprint) as study,
-        recorded(open_store() if track else None, base, shown, tags, TUNING_FILES) as run,
-    ):
+    shown = _shared_part(provenance, search)
+    with opened_study(search.storage, name, fingerprint) as study, ExitStack() as stack:
+        store = open_store() if track else None
+        with one_worker_at_a_time(search.storage):
+            run = StudyRun(store, *identity(study)) if store else UntrackedRun()
+            stack.enter_context(recorded(run, base, shown, tags, TUNING_FILES))
         trial_tags = provenance.tags() | tags if track else {}
-        if not Trials(search, study, base, variant, run, trial_tags).run_remaining():
+        remaining = Trials(search, study, base, variant, run, trial_tags, config.settings)
+        if not remaining.run_remaining():
             text = f"Worker {search.worker} is done. The one with the last trial gives the result."
-            return TuneResult(text, summary_of(base, run.id, {}))
+            return TuneResult(text, summary_of(base, provenance, run.id, {}))
         trials = [trial for trial in counted_trials(study) if trial.state.is_finished()]
         chosen = search.choose(_complete(trials))
-        run.log_params({k: v for k, v in config.settings(chosen.params).items() if k not in fixed})
+        decided = {k: v for k, v in config.settings(chosen.params).items() if search.varies(k)}
+        with one_worker_at_a_time(search.storage):
+            run.conclude(chosen.number, decided)
         tuned = Job(variant(chosen.params), like=base)
         test_score = _test_score(search, study, base, tuned, chosen)
         held_out = HeldOut.of_search(
             tuned.experiment.split, tuned.experiment.seed, tuned.windows, tuned.folds[0]
         )
         numbers = {k: v for k, v in chosen.params.items() if isinstance(v, int | float)}
-        metrics = {f"chosen/{key}": float(value) for key, value in numbers.items()}
-        metrics[f"validation/{search.metric}"] = chosen.user_attrs["score"]
-        run.log_steps({0: metrics | {f"test/{search.metric}": test_score}})
+        scores = {"validation": chosen.user_attrs["score"], "test": test_score}
+        metrics = {f"{side}/{search.metric}": score for side, score in scores.items()}
+        run.log_steps({0: metrics | {f"chosen/{k}": float(v) for k, v in numbers.items()}})
         outcome = _outcome(search, base, trials, chosen, test_score)
         files = config.files(chosen.params, held_out)
         if files:
             outcome.report += f"\nStudy {name}. To use the result: {config.command()}"
-        keep(base, outcome, run, files)
+        keep(base, provenance, outcome, run, files)
+        if folder:
+            run.log_file(folder / "config.yaml")  # this worker's, and the run may be a new one
         if folder and files:
             run.log_file(folder / TUNED)
-    return TuneResult(**vars(result_of(base, outcome, run)), params=dict(chosen.params))
+    result = result_of(base, provenance, outcome, run)
+    return TuneResult(**vars(result), params=dict(chosen.params))
+
+
+def _shared_part(provenance: Provenance, search: Search) -> Provenance:
+    """What the study's run shows from the start. MLflow cannot change a param later."""
+    params = {
+        key: value
+        for key, value in provenance.params.items()
+        if not search.varies(key) and key not in OF_ONE_COMMAND
+    }
+    words = [w for w in provenance.title.split() if not w.startswith(("worker=", "trials="))]
+    return replace(provenance, params=params, title=" ".join(["tune", *words]).removesuffix(" run"))
 
 
 def _fingerprint(provenance: Provenance, base: Job) -> str:
@@ -150,7 +181,7 @@ def _outcome(
     rows = [
         [
             role,
-            *map(_short, trial.params.values()),
+            *map(short, trial.params.values()),
             distinct.estimate(trial.user_attrs["fold_scores"]),
             test,
         ]
@@ -172,7 +203,3 @@ def _outcome(
             note,
         )
     return outcome
-
-
-def _short(value: object) -> object:
-    return f"{value:.4g}" if isinstance(value, float) else value
