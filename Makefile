@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -c requirements.lock
+# Not the baselines' extras: PyTorch is large, and aeon would hold back the locked scikit-learn.
+EXTRAS := $(addprefix --extra ,cluster datasets formats strategies)
 
 .PHONY: run test lint install benchmark lock
 
@@ -23,7 +25,7 @@ benchmark: .venv/dev-installed
 	$(BIN)/python benchmarks/run.py $(ARGS)
 
 lock: $(BIN)/uv
-	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --group dev \
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 $(EXTRAS) --group dev \
 		--no-header --no-annotate pyproject.toml -o requirements.lock
 
 $(BIN)/uv:
@@ -35,5 +37,5 @@ $(BIN)/uv:
 	touch $@
 
 .venv/dev-installed: pyproject.toml requirements.lock | $(BIN)/uv
-	$(INSTALL) --all-extras -r pyproject.toml -e . --group dev
+	$(INSTALL) $(EXTRAS) -r pyproject.toml -e . --group dev
 	touch $@ .venv/installed

@@ -28,6 +28,16 @@ window:
   overlap: 0.0 # share of a window that the next one repeats
   per_class: null # exactly this many evenly spaced windows per class; they may overlap
 
+noise:
+  _target_: bearinglab.experiments.noise.Noise
+  snr_db: null # white noise at this signal-to-noise ratio; null: none
+  side: both # or test: train on clean signals
+
+imbalance:
+  _target_: bearinglab.evaluation.imbalance.Imbalance
+  ratio: null # training windows of the largest common class for each of a rare one; null: as it is
+  rare: null # the classes to thin; null: all but the healthy ones
+
 hydra:
   output_subdir: null
   job:

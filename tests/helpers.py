@@ -87,6 +87,11 @@ def options(group):
     return sorted(path.stem for path in (CONF / group).glob("*.yaml"))
 
 
+def table_classifiers():
+    """All but those that read raw samples and need an extra; see test_baselines.py."""
+    return [name for name in options("classifier") if name not in ("cnn", "minirocket")]
+
+
 def composed(*overrides):
     with initialize_config_dir(str(CONF), version_base="1.3"):
         return compose("config", list(overrides))

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import blobs, built, noise, options, surveyed
+from helpers import blobs, built, noise, surveyed, table_classifiers
 from signals import machine_signal
 from sklearn.base import clone
 from sklearn.naive_bayes import GaussianNB
@@ -216,7 +216,7 @@ def test_the_learner_refuses_what_it_would_get_wrong(misuse):
     assert (learner.classes, list(learner.pool.labelled)) == ([0, 1], [0, 1, 30, 31])
 
 
-@pytest.mark.parametrize("name", options("classifier"))
+@pytest.mark.parametrize("name", table_classifiers())
 def test_classifiers_take_any_table(name):
     classifier = built("classifier", name)
     few = {"n_estimators": 3, "random_state": 0}

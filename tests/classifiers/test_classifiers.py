@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from helpers import blobs, built, options
+from helpers import blobs, built, table_classifiers
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import CategoricalNB, GaussianNB
 from sklearn.preprocessing import scale
@@ -17,7 +17,7 @@ from bearinglab.classifiers.svm import Svm
 from bearinglab.evaluation.metrics import calibration_error
 
 
-@pytest.fixture(params=options("classifier"))
+@pytest.fixture(params=table_classifiers())
 def classifier(request):
     return seeded(built("classifier", request.param), 0)
 

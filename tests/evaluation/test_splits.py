@@ -46,7 +46,8 @@ def two_rigs():
 
 @pytest.mark.parametrize("option", options("split"))
 def test_every_split_is_seeded_and_gives_two_labelled_sides_with_every_class(option, two_rigs):
-    folds, again = (built("split", option).folds(two_rigs, seed=3, repeats=4) for _ in range(2))
+    split = built("split", option, *["split.target=2"] * (option == "transfer"))
+    folds, again = (split.folds(two_rigs, seed=3, repeats=4) for _ in range(2))
     assert len(folds) == 4
     for fold, same in zip(folds, again, strict=True):
         assert np.array_equal(fold.train, same.train) and np.array_equal(fold.test, same.test)

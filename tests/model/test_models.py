@@ -15,8 +15,8 @@ from helpers import (
     bearinglab,
     error_of,
     free_port,
-    options,
     summary,
+    table_classifiers,
     wait_until,
 )
 from sklearn.preprocessing import FunctionTransformer
@@ -35,7 +35,7 @@ def raw_windows_and_probabilities():
     return np.array(windows), predictions.filter(like="p_").to_numpy()
 
 
-@pytest.mark.parametrize("classifier", options("classifier"))
+@pytest.mark.parametrize("classifier", table_classifiers())
 def test_a_saved_model_repeats_the_runs_probabilities(classifier, store):
     few = ["repeats=1", "protocol.queries=1", "protocol.initial_per_class=3"]
     bearinglab(

@@ -178,15 +178,15 @@ def with_every_class(
     lacking = defaultdict(list)
     for code in np.unique(windows.label):
         rows = np.flatnonzero(windows.label == code)
-        if _on_both_sides(sides[rows]):
+        if on_both_sides(sides[rows]):
             continue
         name, own = windows.classes[code], windows.subset(rows)
         sides[rows], fallback = hold_out_groups(own.take, own.label, share, rng), "recording"
-        if not _on_both_sides(sides[rows]):
+        if not on_both_sides(sides[rows]):
             window_s = float((own.stop_s - own.start_s).max())
             sides[rows] = hold_out_time(own, share, window_s, from_end=bool(rng.integers(2)))
             fallback = "time, with a gap of one window"
-        if not _on_both_sides(sides[rows]):
+        if not on_both_sides(sides[rows]):
             raise BearingLabError(
                 f"Class {name} has {len(rows)} window(s) from one recording, too few to both "
                 "train and test on. Add recordings of it or shorten the window."
@@ -199,5 +199,5 @@ def with_every_class(
     return Fold.from_sides(sides, notes)
 
 
-def _on_both_sides(sides: np.ndarray) -> bool:
+def on_both_sides(sides: np.ndarray) -> bool:
     return bool((sides == TRAIN).any() and (sides == TEST).any())

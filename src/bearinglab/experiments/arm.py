@@ -26,14 +26,14 @@ class Arm:
         self,
         learner: Learner,
         windows: Windows,
-        table: np.ndarray,
+        test_table: np.ndarray,
         fold: Fold,
         labeller: Callable[[int], str | None],
         rules: Mapping[str, StoppingRule],
     ) -> None:
         self.learner = learner
         self._windows, self._fold, self._labeller, self._rules = windows, fold, labeller, rules
-        self._test_features = Rows(table, fold.test)
+        self._test_features = Rows(test_table, fold.test)
         self.answers: list[Answer] = []
         self.scores: list[dict[str, float]] = []
         """One entry per iteration."""

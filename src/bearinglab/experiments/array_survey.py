@@ -1,7 +1,9 @@
 """The windows and features of `Arrays`, whose rows need neither reading nor cutting."""
 
+import copy
 import hashlib
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -70,6 +72,13 @@ class ArraySurvey:
         values = hashlib.sha256(np.ascontiguousarray(arrays.X).data).hexdigest()
         described = [(info.label, info.bearing, info.conditions()) for info in infos]
         self.digest = digest_of(values, arrays.X.shape, described, recording.tobytes())
+
+    def altered(self, change: Callable[[np.ndarray], np.ndarray]) -> "ArraySurvey":
+        """The same windows, each after `change`."""
+        twin = copy.copy(self)
+        twin._arrays, twin._tables = copy.copy(self._arrays), []
+        twin._arrays.X = np.apply_along_axis(change, 1, self._arrays.X)
+        return twin
 
     def table(self, extractor: Extractor, workers: int) -> np.ndarray:
         """Shape (n_rows, n_features). Rows without a label are left at zero."""

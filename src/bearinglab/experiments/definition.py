@@ -4,9 +4,9 @@ import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import joblib
 import numpy as np
@@ -14,17 +14,21 @@ import pandas as pd
 
 from bearinglab.active.strategies import Strategy
 from bearinglab.classifiers.fitting import check_classifier
+from bearinglab.classifiers.on_samples import SampleClassifier
 from bearinglab.datasets.arrays import Arrays
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.health import HealthyNames, healthy_classes, require_healthy
 from bearinglab.domain.recording import Dataset
 from bearinglab.domain.windows import Windows
 from bearinglab.evaluation.distinct_folds import DistinctFolds
+from bearinglab.evaluation.imbalance import Imbalance
 from bearinglab.evaluation.leakage import Leakage
 from bearinglab.evaluation.splits import Fold, Split
-from bearinglab.experiments.array_survey import ArraySurvey, TableModel
+from bearinglab.experiments.array_survey import ArraySurvey, GivenFeatures, TableModel
+from bearinglab.experiments.noise import Noise
 from bearinglab.features.base import Extractor
 from bearinglab.features.table import check_extractor, feature_table
+from bearinglab.features.time_domain import RawSamples
 from bearinglab.features.windowing import Windowing
 from bearinglab.ingest.survey import Survey
 from bearinglab.model.fault_model import FaultModel, briefed_on
@@ -55,12 +59,14 @@ class Experiment:
     feature_cache: str | None = None
     skip_finished: Switch = False
     healthy: HealthyNames = None
+    noise: Noise = field(default_factory=Noise)
+    imbalance: Imbalance = field(default_factory=Imbalance)
 
     def __post_init__(self) -> None:
         check_settings(self, "")
         check_classifier(self.classifier)
         kinds = {"dataset": Dataset, "features": Extractor, "strategy": Strategy}
-        kinds |= {"split": Split, "protocol": Protocol}
+        kinds |= {"split": Split, "protocol": Protocol, "noise": Noise, "imbalance": Imbalance}
         for key, kind in kinds.items():
             if not isinstance(getattr(self, key), kind):
                 raise BearingLabError(
@@ -86,18 +92,24 @@ class Job:
             self.survey = Survey(experiment.dataset, experiment.window)
         self.windows = self.survey.windows
         self.check_extractor(experiment.features)
+        self._check_noise()
         if only_features:  # they need neither labels nor a split
             return
         require_healthy("healthy", experiment.healthy, self.windows.classes)
-        self.folds: list[Fold] = experiment.split.folds(
-            self.windows, seed=experiment.seed, repeats=experiment.repeats
-        )
+        self.folds: list[Fold] = self.folds_of(experiment.split)
         experiment.protocol.check(self)
         features, classifier = self.suited(experiment.features, experiment.classifier)
         self.experiment = replace(experiment, features=features, classifier=classifier)
 
+    def folds_of(self, split: Split) -> list[Fold]:
+        """One fold for each repeat, with the experiment's imbalance."""
+        experiment, seed = self.experiment, self.experiment.seed
+        folds = split.folds(self.windows, seed=seed, repeats=experiment.repeats)
+        return experiment.imbalance.thinned(self.windows, folds, healthy=self.healthy, seed=seed)
+
     def suited(self, features: Extractor, classifier: Any) -> tuple[Extractor, Any]:
         """A pipeline's two parts, made ready for this split and these classes."""
+        self._check_samples_reach(classifier, features)
         if self.leakage.shares["recording"]:
             # Features of a training window must owe nothing to the test windows beside it.
             features = features.within_windows()
@@ -143,7 +155,8 @@ class Job:
 
     @property
     def title(self) -> str:
-        return f"{self.experiment.name} ({self.dataset_name} data)"
+        facts = filter(None, [f"{self.dataset_name} data", str(self.experiment.noise)])
+        return f"{self.experiment.name} ({', '.join(facts)})"
 
     def check_extractor(self, extractor: Extractor) -> None:
         """Raise `BearingLabError` if it cannot handle these windows."""
@@ -159,10 +172,52 @@ class Job:
         return FaultModel.trained_on(windows, extractor, classifier, features, healthy=healthy)
 
     def table(self, extractor: Extractor) -> np.ndarray:
-        if isinstance(self.survey, ArraySurvey):
-            return self.survey.table(extractor, self.workers)
+        """One row for each window, as training hears it."""
+        is_clean = self.experiment.noise.is_on_test_side_only
+        return self._table(self.survey if is_clean else self._with_noise, extractor)
+
+    def test_table(self, extractor: Extractor, table: np.ndarray) -> np.ndarray:
+        """One row for each window, as testing hears it: `table`, unless only testing is noisy."""
+        if self.experiment.noise.is_on_test_side_only:
+            return self._table(self._with_noise, extractor)
+        return table
+
+    def _table(self, survey: Survey | ArraySurvey, extractor: Extractor) -> np.ndarray:
+        if isinstance(survey, ArraySurvey):
+            return survey.table(extractor, self.workers)
         folder = self.experiment.feature_cache
-        return feature_table(self.survey, extractor, workers=self.workers, cache_folder=folder)
+        return feature_table(survey, extractor, workers=self.workers, cache_folder=folder)
+
+    @cached_property
+    def _with_noise(self) -> Survey | ArraySurvey:
+        noise, seed = self.experiment.noise, self.experiment.seed
+        if noise.snr_db is None:
+            return self.survey
+        return self.survey.altered(partial(noise.added_to, seed=seed))
+
+    def _check_noise(self) -> None:
+        noise, protocol = self.experiment.noise, self.experiment.protocol
+        if noise.snr_db is not None and isinstance(self.experiment.features, GivenFeatures):
+            raise BearingLabError(
+                "noise.snr_db needs signals, and the rows of X are taken for features. "
+                "If they are windows of samples, give rate_hz."
+            )
+        if noise.is_on_test_side_only and not protocol.uses_test_table:
+            raise BearingLabError(
+                f"{type(protocol).__name__} would test on clean signals. Use noise.side=both, or "
+                "have it test on job.test_table and set its uses_test_table."
+            )
+
+    def _check_samples_reach(self, classifier: Any, features: Extractor) -> None:
+        """A classifier of samples would run on any features, and give a poor score in silence."""
+        for part in (classifier, *classifier.get_params().values()):
+            if isinstance(part, SampleClassifier) and not isinstance(features, GivenFeatures):
+                if not isinstance(features, RawSamples):
+                    raise BearingLabError(
+                        f"{type(part).__name__} reads samples, not {type(features).__name__}. "
+                        f"Use experiment={part.extra}, or features=raw features.unit_rms=true."
+                    )
+                part.require_length(int(self.windows.lengths.min()))
 
     def seed(self, repeat: int) -> int:
         """Shared by everything that is compared within a repeat; unrelated to the split's."""
@@ -180,6 +235,9 @@ class Outcome:
 
 class Protocol(ABC):
     """What to do with the data: trace a learning curve, compare fixed pipelines, and so on."""
+
+    uses_test_table: ClassVar[bool] = False
+    """Whether its test rows come from `Job.test_table`, which `noise.side=test` needs."""
 
     @abstractmethod
     def check(self, job: Job) -> None:

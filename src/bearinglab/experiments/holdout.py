@@ -52,6 +52,8 @@ class Tested(NamedTuple):
 class Holdout(Protocol):
     """Scores the experiment's pipeline and its `rivals`, then fits the former on all labels."""
 
+    uses_test_table = True
+
     rivals: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     shown: tuple[str, ...] = ("accuracy", "balanced_accuracy", "macro_auroc", "false_alarm_rate")
     """The terminal's columns; the first is also drawn."""
@@ -60,11 +62,11 @@ class Holdout(Protocol):
         for name, parts in self.rivals.items():
             if set(parts) != {"features", "classifier"}:
                 raise BearingLabError(f"protocol.rivals.{name} needs features and classifier.")
-        for extractor in self.extractors(job):
-            job.check_extractor(extractor)
+        for pipeline in self.pipelines(job).values():
+            job.check_extractor(pipeline.features)
 
     def extractors(self, job: Job) -> list[Extractor]:
-        return [pipeline.features for pipeline in self.pipelines(job).values()]
+        return [job.experiment.features, *(parts["features"] for parts in self.rivals.values())]
 
     def pipelines(self, job: Job) -> dict[str, Pipeline]:
         main = Pipeline(job.experiment.features, job.experiment.classifier)
@@ -75,7 +77,8 @@ class Holdout(Protocol):
         }
 
     def score(self, job: Job, table: np.ndarray, fold: Fold, repeat: int) -> Mapping[str, float]:
-        return self.test(job, job.experiment.classifier, table, fold, repeat).scores
+        tables = table, job.test_table(job.experiment.features, table)
+        return self.test(job, job.experiment.classifier, *tables, fold, repeat).scores
 
     def adapted(self, job: Job, classifier: Any) -> Any:
         """What is fitted in place of `classifier`, both to be scored and to be saved."""
@@ -93,13 +96,23 @@ class Holdout(Protocol):
         """The scores of `outputs` against the true class codes."""
         return full_scores(truth, outputs, job.windows.classes, job.healthy)
 
-    def test(self, job: Job, classifier: Any, table: np.ndarray, fold: Fold, repeat: int) -> Tested:
+    def test(
+        self,
+        job: Job,
+        classifier: Any,
+        table: np.ndarray,
+        test_table: np.ndarray,
+        fold: Fold,
+        repeat: int,
+    ) -> Tested:
         model = self._fitted(job, classifier, table, fold.train, repeat)
-        outputs = self.outputs(job, model, Rows(table, fold.test))
+        outputs = self.outputs(job, model, Rows(test_table, fold.test))
         return Tested(outputs, self.measure(job, job.windows.label[fold.test], outputs))
 
     def test_all(self, job: Job, name: str, pipeline: Pipeline, folds: list[Fold]) -> list[Tested]:
-        test = partial(self.test, job, pipeline.classifier, job.table(pipeline.features))
+        table = job.table(pipeline.features)
+        test_table = job.test_table(pipeline.features, table)
+        test = partial(self.test, job, pipeline.classifier, table, test_table)
         with ThreadPoolExecutor(job.workers) as threads:
             return list(progress(name, "fits", threads.map(test, folds, count()), len(folds)))
 

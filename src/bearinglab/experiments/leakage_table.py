@@ -63,9 +63,5 @@ class LeakageTable(Holdout):
         return Outcome(report, {"leakage": pd.DataFrame(records)})
 
     def _folds(self, job: Job) -> dict[str, list[Fold]]:
-        seed, repeats = job.experiment.seed, job.experiment.repeats
-        looser = {
-            name: split.folds(job.windows, seed=seed, repeats=repeats)
-            for name, split in self.splits.items()
-        }
+        looser = {name: job.folds_of(split) for name, split in self.splits.items()}
         return looser | {type(job.experiment.split).__name__.removeprefix("By").lower(): job.folds}

@@ -31,6 +31,8 @@ ITERATIONS_PER_LOG = 10
 
 @dataclass(frozen=True)
 class LearningCurve(Protocol):
+    uses_test_table = True
+
     initial_per_class: Whole = 2
     queries: Count = 40
     batch_size: Count = 1
@@ -46,6 +48,7 @@ class LearningCurve(Protocol):
         check_classifier(self.baseline)
 
     def check(self, job: Job) -> None:
+        job.experiment.strategy.check(job.windows.classes)
         classes, unit = job.windows.classes, self.labeller.unit
         per_class = self._initial_per_class(job.folds[0])
         initial, folds = per_class * len(classes), job.folds
@@ -68,7 +71,8 @@ class LearningCurve(Protocol):
 
     def run(self, job: Job, log: LogSteps) -> Outcome:
         table = job.table(job.experiment.features)
-        repeats = [self._arms(job, table, fold, repeat) for repeat, fold in enumerate(job.folds)]
+        tables = table, job.test_table(job.experiment.features, table)
+        repeats = [self._arms(job, *tables, fold, repeat) for repeat, fold in enumerate(job.folds)]
         results = CurveResults(
             job, self._label_counts(job), repeats, np.ravel(self.targets), list(self.stopping or {})
         )
@@ -88,7 +92,8 @@ class LearningCurve(Protocol):
 
     def active_arm(self, job: Job, table: np.ndarray, fold: Fold, repeat: int) -> Arm:
         """One repeat run to its budget, without the baselines."""
-        arm = self._arms(job, table, fold, repeat)["active"]
+        test_table = job.test_table(job.experiment.features, table)
+        arm = self._arms(job, table, test_table, fold, repeat)["active"]
         _advance(arm, self._label_counts(job))
         return arm
 
@@ -120,7 +125,9 @@ class LearningCurve(Protocol):
         firsts = np.unique(self.labeller.units(job.windows, fold.train), return_index=True)[1]
         return firsts if fold.is_given is None else firsts[~fold.is_given[firsts]]
 
-    def _arms(self, job: Job, table: np.ndarray, fold: Fold, repeat: int) -> dict[str, Arm]:
+    def _arms(
+        self, job: Job, table: np.ndarray, test_table: np.ndarray, fold: Fold, repeat: int
+    ) -> dict[str, Arm]:
         experiment, seed = job.experiment, job.seed(repeat)
         windows, askable = job.windows, self._askable(job, fold)
         rng, labels = np.random.default_rng([seed, 0, 1]), windows.label[fold.train[askable]]
@@ -148,7 +155,7 @@ class LearningCurve(Protocol):
                 units=units,
             )
             rules = (name == "active" and self.stopping) or {}
-            arms[name] = Arm(learner, windows, table, fold, labeller, rules)
+            arms[name] = Arm(learner, windows, test_table, fold, labeller, rules)
             arms[name].start_with(np.concatenate(initial))
         return arms
 

@@ -1,11 +1,15 @@
 """A first pass over a dataset, so that bad input shows before any long work."""
 
+import copy
 import hashlib
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from operator import length_hint
 from typing import Any, NamedTuple, Protocol
+
+import numpy as np
 
 from bearinglab.datasets.files import Files
 from bearinglab.domain.errors import BearingLabError
@@ -13,6 +17,7 @@ from bearinglab.domain.recording import Dataset, Recording, RecordingInfo
 from bearinglab.domain.windows import Windows
 from bearinglab.dsp.band_levels import band_levels_db
 from bearinglab.dsp.quality import DEAD
+from bearinglab.dsp.resample import resample
 from bearinglab.ingest.copies import Sketch, find_copies, label_conflict
 from bearinglab.ingest.loading import Recordings
 from bearinglab.ingest.reading import flagged
@@ -57,6 +62,7 @@ class Survey:
         """`known` spares the pass, for a caller that has made its own and dropped the copies."""
         self._dataset = dataset
         self._kept: list[Recording] = []
+        self._change: Callable[[np.ndarray], np.ndarray] | None = None
         self._steady_speeds: dict[int, dict[str, Any]] = {}
         inspected = known or self._inspect()
         copies = [] if known else find_copies([each.sketch for each in inspected])
@@ -80,8 +86,23 @@ class Survey:
         """Which files the dataset left out, if it says so."""
         return self._dataset.notices() if isinstance(self._dataset, Files | Recordings) else []
 
+    def altered(self, change: Callable[[np.ndarray], np.ndarray]) -> "Survey":
+        """The same windows, of recordings whose samples went through `change` at the windows' rate.
+
+        Speeds and signs are measured anew, and the sample digests are those of the new samples.
+        """
+        twin = copy.copy(self)
+        twin._change, twin._steady_speeds = change, {}
+        twin.sample_digests = list(map(samples_digest, twin.recordings()))
+        return twin
+
     def recordings(self) -> Iterable[Recording]:
         """In the order of `windows.recordings`."""
+        if self._change is None:
+            return self._as_read()
+        return map(partial(_changed, self._change), self._as_read(), self.windows.rates_hz)
+
+    def _as_read(self) -> Iterator[Recording]:
         source = iter(self._kept) if self._kept else self._channels()
         for position, digest in enumerate(self._digests):
             recording = next(source, None)
@@ -128,6 +149,14 @@ class Survey:
                 del recording  # a long one must be gone before the next is read
                 bar.update()
         return inspected
+
+
+def _changed(
+    change: Callable[[np.ndarray], np.ndarray], recording: Recording, rate_hz: float
+) -> Recording:
+    # Resampling afterwards would filter the change by each recording's own rate, and so mark it.
+    samples = resample(recording.samples, from_hz=recording.rate_hz, to_hz=rate_hz)
+    return replace(recording, samples=change(samples), rate_hz=rate_hz, signs=None)
 
 
 def _require_usable(infos: list[RecordingInfo], groups: list[list[int]]) -> None:
