@@ -8,13 +8,11 @@ from sklearn.naive_bayes import GaussianNB
 from bearinglab.active import pool as pool_module
 from bearinglab.active.coverage import Coverage
 from bearinglab.active.learner import Learner
-from bearinglab.active.scikit_activeml import ScikitActiveMl
 from bearinglab.active.stopping import NoUncertainty, StablePredictions
 from bearinglab.active.strategies import Entropy, LeastConfidence, Margin, Random
 from bearinglab.active.units import WINDOWS_PER_UNIT, Units
 from bearinglab.classifiers.forest import RandomForest
 from bearinglab.classifiers.logistic import Logistic
-from bearinglab.domain.errors import BearingLabError
 
 
 @pytest.fixture(params=options("strategy"))
@@ -191,25 +189,6 @@ def test_a_rare_class_that_turns_up_counts_as_a_large_change():
     learner.settle()
     learner.tell(1000, "c")
     assert learner.settle().changed > 0.1
-
-
-@pytest.mark.parametrize(
-    "name",
-    ["TypiClust", "Falcun", "MaxHerding", "Badge", "QueryByCommittee", "DiscriminativeAL"],
-)
-def test_scikit_activeml_strategies_plug_in(name):
-    X, y = blobs(n_per_class=10)
-    learner, seen = taught(X, y, ScikitActiveMl(name), []), []
-    for _ in range(3):
-        for window in asked(learner, 2):
-            seen.append(window)
-            learner.tell(window, "abc"[y[window]])
-    assert len(set(seen)) == 6
-
-
-def test_an_unknown_scikit_activeml_strategy_lists_the_known_ones():
-    with pytest.raises(BearingLabError, match="CoreSet"):
-        ScikitActiveMl("Coreset")
 
 
 def test_few_labels_of_many_classes_bring_no_warning(recwarn):

@@ -1,6 +1,7 @@
 """Query strategies: how much each unlabelled window is worth asking about."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import ClassVar
 
 import numpy as np
@@ -47,6 +48,9 @@ class Strategy(ABC):
     @abstractmethod
     def scores(self, pool: Pool, candidates: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """Map windows (n_candidates,) of `pool` to scores (n_candidates,); the highest is asked."""
+
+    def check(self, classes: Sequence[str]) -> None:  # noqa: B027
+        """Raise `BearingLabError`, before a run starts, if it cannot work with these classes."""
 
     def reason(self, pool: Pool, window: int) -> str:
         """A sentence that tells the labeller why `window` was chosen. It names no class."""
