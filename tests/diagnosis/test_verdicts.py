@@ -200,3 +200,17 @@ def test_the_command_needs_only_the_rate_and_prints_the_fields():
         "measured",
     )
     assert found["families"][0].keys() >= {"order", "harmonics", "sidebands", "depth"}
+
+
+def test_a_shaft_that_is_heard_outweighs_a_stated_speed_that_fits_another_part():
+    # At two thirds of the speed, the outer race's lines lie where the inner race's would.
+    samples = NOISE + 2 * np.sin(2 * np.pi * 30 * SECONDS) + strikes(107.5)
+    assert judged(samples[:12000], rpm=1800).faults == ["outer"]
+    found = judged(samples[:12000], rpm=1200)
+    assert (found.status, found.faults) == ("suspect", [])
+
+
+def test_no_order_is_given_without_a_speed():
+    found = judged(NOISE + strikes(107.5), rpm=None, bearing_type=None)
+    assert found.rpm is None
+    assert [family.order for family in found.families] == [None]

@@ -1,6 +1,6 @@
 """The speed and the families of lines that a signal bears out, given what is stated about it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -79,15 +79,21 @@ class Evidence:
         """How much likelier the chosen explanation is than any that clears this part."""
         fundamental = family.frequency_hz * self.lines.bins_per_hz
 
-        def is_rival(other: Explanation) -> bool:
-            # In a gearbox another shaft may explain more lines, yet say nothing about these.
-            return _agrees(other, self.stated_hz, self.lines) or any(
-                source.kind in PART_NAMES and abs(source.strike_bin / fundamental - 1) < SAME_COMB
+        def score_as_rival(other: Explanation) -> float:
+            score = other.score_without(family.source)
+            parts = {
+                source.kind
                 for source in other.sources
-            )
+                if source.kind in PART_NAMES
+                and abs(source.strike_bin / fundamental - 1) < SAME_COMB
+            }
+            if parts - {family.source} and other.shaft.has_tone and not self.chosen.shaft.is_seen:
+                # A speed that only these lines bear out is weak against one that is heard.
+                return score + SURE_LEAD - CLEAR_LEAD
+            # In a gearbox another shaft may explain more lines, yet say nothing about these.
+            return score if parts or _agrees(other, self.stated_hz, self.lines) else -np.inf
 
-        rivals = filter(is_rival, self.explanations)
-        return self.chosen.score - max(each.score_without(family.source) for each in rivals)
+        return self.chosen.score - max(map(score_as_rival, self.explanations))
 
 
 def gather_evidence(
@@ -128,6 +134,8 @@ def evidence_in(lines: Lines, rpm: float | None, orders: FaultOrders | None) -> 
         speed: tuple[float | None, str | None] = found_hz, MEASURED
     else:
         speed = stated_hz, STATED if stated_hz else None
+        if not stated_hz:  # orders of a speed that is only a guess would mislead
+            families = [replace(family, order=None) for family in families]
     return Evidence(lines, stated_hz, orders, explanations, chosen, families, leftover, *speed)
 
 
