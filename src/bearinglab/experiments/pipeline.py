@@ -1,4 +1,4 @@
-"""The two short files that DVC shows: the settings that were changed, and the main scores.
+"""The short files that DVC shows: the settings that were changed, and the main scores.
 
 DVC gives every key of every params or metrics file a column, whether it changed or not.
 """
@@ -13,17 +13,17 @@ import yaml
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.support.storage import write_text
 
-BASE, CHANGED, SCORES = "base.yaml", "changed.yaml", "scores.json"
-# Each score's stage, and its name in that stage's metrics.json.
+BASE, CHANGED = "base.yaml", "changed.yaml"
+# Each stage's columns, with their names in its metrics.json. DVC would prefix a name used twice.
 MAIN_SCORES = {
-    "accuracy": ("al_forest", "accuracy"),
-    "confident": ("al_forest", "confident_accuracy"),
-    "gain": ("al_forest", "gain/confident_accuracy"),
-    "trees": ("tune", "chosen/classifier.n_estimators"),
-    "tuned": ("al_forest_tuned", "accuracy"),
-    "bayes": ("naive_bayes", "accuracy"),
-    "count_nb": ("naive_bayes", "count_nb/accuracy"),
-    "svm": ("naive_bayes", "svm/accuracy"),
+    "al_forest": {
+        "accuracy": "accuracy",
+        "confident": "confident_accuracy",
+        "gain": "gain/confident_accuracy",
+    },
+    "tune": {"trees": "chosen/classifier.n_estimators"},
+    "al_forest_tuned": {"tuned": "accuracy"},
+    "naive_bayes": {"bayes": "accuracy", "count_nb": "count_nb/accuracy", "svm": "svm/accuracy"},
 }
 
 
@@ -42,14 +42,14 @@ def write_changed(folder: Path) -> None:
     write_text(folder / CHANGED, yaml.safe_dump(changed, sort_keys=False))
 
 
-def write_scores(folder: Path) -> None:
-    """Gather the main scores of the stages in `folder`; one that a stage lacks is left out."""
-    scores = {}
-    for name, (stage, metric) in MAIN_SCORES.items():
-        metrics = _read(folder / stage / "metrics.json", json.loads)
-        if metric in metrics:
-            scores[name] = metrics[metric]
-    write_text(folder / SCORES, json.dumps(scores, indent=2) + "\n")
+def write_scores(folder: Path, stage: str) -> None:
+    """Copy the main scores of `stage` to scores/STAGE.json, but for any that it lacks."""
+    metrics = _read(folder / stage / "metrics.json", json.loads)
+    scores = {
+        column: metrics[name] for column, name in MAIN_SCORES[stage].items() if name in metrics
+    }
+    (folder / "scores").mkdir(exist_ok=True)
+    write_text(folder / "scores" / f"{stage}.json", json.dumps(scores, indent=2) + "\n")
 
 
 def differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
