@@ -39,6 +39,7 @@ def test_a_logged_model_describes_itself_and_follows_its_folder(store, monkeypat
     assert (logged.status, logged.model_id) == ("READY", output.model_id)
     assert logged.params["window.samples"] == "4096"
     assert register(run_id, "pumps") == "models:/pumps/1"
+    assert "pumps" in store.client.get_logged_model(logged.model_id).tags["mlflow.modelVersions"]
     assert (download_model(store, run_id, tmp_path / "copy") / PIPELINE).is_file()
 
     served = mlflow.pyfunc.load_model(f"runs:/{run_id}/model")

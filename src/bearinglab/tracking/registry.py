@@ -1,5 +1,6 @@
 """Registered models."""
 
+import json
 import re
 from difflib import get_close_matches
 from pathlib import Path
@@ -11,6 +12,7 @@ from bearinglab.tracking.store import Store, store_errors
 
 MODEL_FILES = "data/model"
 MAX_NAMES_LISTED = 10
+VERSIONS_TAG = "mlflow.modelVersions"
 
 
 def register(run_id: str, name: str) -> str:
@@ -24,6 +26,8 @@ def register(run_id: str, name: str) -> str:
         if name not in _registered_names(store):
             store.client.create_registered_model(name)
         added = store.client.create_model_version(name, source, run_id, model_id=model_id)
+        if model_id:
+            _link_version(store, model_id, name, str(added.version))
         return f"models:/{name}/{added.version}"
 
 
@@ -73,6 +77,14 @@ def _model_of(store: Store, run_id: str) -> tuple[str, str | None]:
     if not list_artifacts(place, tracking_uri=store.uri):
         raise BearingLabError(f"Run {run_id} has no model. Choose another run.")
     return place, model_id
+
+
+def _link_version(store: Store, model_id: str, name: str, version: str) -> None:
+    """The UI lists a model's versions from a tag, which a server sets and a database does not."""
+    linked = json.loads(store.client.get_logged_model(model_id).tags.get(VERSIONS_TAG, "[]"))
+    if (name, version) not in [(each["name"], str(each["version"])) for each in linked]:
+        linked.append({"name": name, "version": version})
+        store.client.set_logged_model_tags(model_id, {VERSIONS_TAG: json.dumps(linked)})
 
 
 def _registered_names(store: Store) -> list[str]:
