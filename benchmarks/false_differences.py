@@ -7,6 +7,7 @@ wrong by chance. No method is better on bearings at large, so every finding is a
 """
 
 import sys
+import warnings
 from dataclasses import dataclass
 from functools import cache
 
@@ -34,12 +35,15 @@ class Design:
     baseline: str | None = None
     lead: float = 0.0
     """By how much the first method is truly better."""
+    steady: bool = False
+    """Whether a method gets the same windows right in every repeat, as one without chance does."""
 
 
 DESIGNS = {
     "2 methods, 3 fixed folds": Design(2, 1, 1, 3, True),
     "2 methods, 3 fixed folds, 10 seeds": Design(2, 1, 10, 3, True),
     "2 methods, 10 random draws, 3 seeds": Design(2, 1, 3, 10, False),
+    "the same, with steady methods": Design(2, 1, 3, 10, False, steady=True),
     "3 methods, 3 datasets, 3 fixed folds, 2 seeds": Design(3, 3, 2, 3, True),
     "3 methods, 3 datasets, 10 draws, 2 seeds": Design(3, 3, 2, 10, False),
     "the same against a baseline": Design(3, 3, 2, 10, False, baseline="m0"),
@@ -67,10 +71,12 @@ def study(design, rng):
     for dataset, method in np.ndindex(design.datasets, design.methods):
         level = ACCURACY + design.lead * (method == 0)
         chance = rng.normal(level, SUITING_SPREAD, BEARINGS).clip(0, 1)
+        usual = rng.binomial(WINDOWS_EACH, chance) if design.steady else None
         for seed in range(design.seeds):
             draw = 0 if design.fixed_folds else seed
             tested, folds = folds_of(draw, design.repeats, design.fixed_folds)
-            scores = rng.binomial(WINDOWS_EACH, chance[tested]).mean(axis=1) / WINDOWS_EACH
+            right = usual[tested] if design.steady else rng.binomial(WINDOWS_EACH, chance[tested])
+            scores = right.mean(axis=1) / WINDOWS_EACH
             settings = {"classifier": f"m{method}", "dataset": f"d{dataset}", "seed": seed}
             known = {"settings": settings | {"split.by": "bearing"}, "bearings": {dataset}}
             name, data = f"{dataset} {method} {seed}", (f"d{dataset}", f"s{draw}")
@@ -87,7 +93,7 @@ def findings(design, studies):
         standings = Standings(Grid(entries, layout), 1, design.baseline)
         ours += min(standings.p_values) <= 0.05
         scores = np.reshape([e.scores for e in entries], (design.datasets, design.methods, -1))
-        with np.errstate(all="ignore"):
+        with warnings.catch_warnings(action="ignore"):  # of differences that are all equal
             p_values = stats.ttest_rel(scores[:, :1], scores[:, 1:], axis=2).pvalue
         naive += (p_values <= 0.05).any()
     return ours / studies, naive / studies
@@ -95,5 +101,5 @@ def findings(design, studies):
 
 if __name__ == "__main__":
     for title, each in DESIGNS.items():
-        shares = findings(each, int(sys.argv[1]) if sys.argv[1:] else 2000)
+        shares = findings(each, int(sys.argv[1]) if sys.argv[1:] else 1000)
         print(f"{title}: compare {shares[0]:.1%}, t-tests over repeats {shares[1]:.1%}", flush=True)

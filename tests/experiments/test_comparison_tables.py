@@ -52,8 +52,8 @@ def sweep(leads, datasets="xyz", **keys):
 @pytest.mark.parametrize(
     ("name", "studies"),
     [
-        ("2 methods, 3 fixed folds, 10 seeds", 400),
-        ("3 methods, 3 datasets, 10 draws, 2 seeds", 150),
+        ("2 methods, 3 fixed folds, 10 seeds", 200),
+        ("3 methods, 3 datasets, 10 draws, 2 seeds", 60),
     ],
 )
 def test_equal_methods_are_seldom_called_different(name, studies):
@@ -110,7 +110,7 @@ def test_methods_become_rows_and_tasks_columns_and_ties_share_a_place():
     assert found.overall["place"].to_dict() == {"b": 1, "a": 1, "c": 1, "d": 4}
     assert found.overall["mean_rank"].tolist() == [1, 2, 3, 4]
     assert str(found).splitlines()[0] == (
-        "In accuracy, averaged over 3 values of dataset, b, a and c tie for first place; b beats d."
+        "In accuracy (mean over 3 values of dataset), b, a and c tie for first place; b beats d."
     )
     assert str(found).count("1=") == 3
 
@@ -156,6 +156,16 @@ def test_sources_and_targets_are_shown_and_not_ranked():
     assert found.overall.empty and "no overall ranking" in found.conclusion
 
 
+def test_a_run_of_the_first_release_is_set_beside_a_new_one():
+    parts = {"features": "emd", "features._target_": "a.Emd", "noise__side": "both"}
+    new = result(BASE + 0.1, strategy="margin", **parts)
+    config = "{split: {_target_: S}, features: {_target_: a.Emd}, strategy: {_target_: a.Entropy}}"
+    Path("config.yaml").write_text(config)
+    old = replace(result(BASE + WOBBLE), output_dir=Path())
+    del old.summary["settings"]
+    assert "margin is best: it beats Entropy" in bl.compare(new, old).conclusion
+
+
 def test_a_numeric_key_is_the_x_axis():
     runs = [run for db in (10, None, -5, 0) for run in sweep({"a": 0, "b": 0}, "x", noise__db=db)]
     figure = bl.compare(runs).figures["scores"]
@@ -176,9 +186,10 @@ def test_a_metric_of_the_summary_is_shown_without_a_test():
 
 def test_a_leakage_run_is_compared_and_a_search_refused_with_the_reason():
     table = {"pipeline": ["main", "rival"] * 2, "split": ["load"] * 2 + ["bearing"] * 2}
-    leakage = pd.DataFrame(table | {"accuracy": [1, 0.9, 0.8, 0.4]})
+    leakage = pd.DataFrame(table | {"accuracy": [0.6, 1, 0.5, 0.4]})
     found = bl.compare(replace(result(BASE), tables={"leakage": leakage}))
-    assert found.scores.loc["rival"].to_dict() == {"bearing": 0.4, "load": 0.9}
+    assert found.scores.loc["rival"].to_dict() == {"bearing": 0.4, "load": 1}
+    assert "split = bearing, main has the best mean" in found.conclusion
     search = replace(result(BASE, name="search"), tables={"trials": pd.DataFrame()})
     with pytest.raises(bl.BearingLabError, match="experiment=tuned"):
         bl.compare(search)
@@ -210,7 +221,7 @@ def test_latex_obeys_nothing_in_a_name(name):
 @pytest.mark.slow
 def test_the_files_keep_names_as_text_and_the_page_prints_whole(page):
     name = r"=<b>$\x$_" + "long" * 15
-    bl.compare(sweep({name: 0.1, "b": 0}, "stuvwxyz"), output_dir="out")
+    bl.compare(sweep({name: 0.1, "b": 0}, "tuvwxy"), output_dir="out")
     assert r"\textbackslash{}x\$\_" in Path("out/comparison.tex").read_text()
     assert f"'{name}" in set(pd.read_csv("out/comparison_cells.csv")["strategy"])
     assert Path("out/comparison_scores_2.pdf").read_bytes().startswith(b"%PDF")

@@ -22,7 +22,7 @@ COMMANDS = {
     "run": ("run:run", "run one experiment; takes Hydra overrides"),
     "multirun": ("run:multirun", "run every combination of comma-separated overrides"),
     "tune": ("tune:tune", "search forest size or other settings with Optuna"),
-    "compare": ("compare:compare", "rank a sweep or chosen runs"),
+    "compare": ("compare:compare", "compare a sweep or chosen runs in one table"),
     "score": ("score:score", "score verdicts against labels, per rig and per disturbance"),
     "features": ("run:features", "extract an experiment's features into the cache"),
     "fetch": ("fetch:fetch", "fill data/ with the CWRU records that data.dvc pins"),

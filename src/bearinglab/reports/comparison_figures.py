@@ -42,13 +42,15 @@ def lines(
         for name, line in panel.items():
             xs = sorted(line, key=places.__getitem__)
             at, points = [places[x] for x in xs], [line[x] for x in xs]
-            style = styles[name] | ({"marker": ""} if len(places) > MOST_MARKED_POINTS else {})
+            style: dict[str, Any] = styles[name] | (
+                {"marker": ""} if len(places) > MOST_MARKED_POINTS else {}
+            )
             (handles[name],) = axis.plot(at, [point.mean for point in points], ms=4, **style)
             if with_bands and name not in arms:
                 ends = np.array([(point.low, point.high) for point in points], dtype=float)
-                axis.fill_between(at, *ends.T, color=style["color"], alpha=0.1, linewidth=0)
+                axis.fill_between(at, *ends.T, color=style["color"], alpha=0.07, linewidth=0)
         axis.set_xlabel(_wrapped(x_label))
-        if axis.get_subplotspec().is_first_col():
+        if (place := axis.get_subplotspec()) and place.is_first_col():
             axis.set_ylabel(_wrapped(y_label))
     if legend:
         shown = [handles[name] for name in names if name]
@@ -84,7 +86,7 @@ def dots(
 
 
 def _panels(
-    titles: list[str], height: float, extra_height: float, **shared: bool
+    titles: list[str], height: float, extra_height: float, **shared: Any
 ) -> tuple[Figure, list[Axes]]:
     down = math.ceil(len(titles) / PANELS_ACROSS)
     across = math.ceil(len(titles) / down)

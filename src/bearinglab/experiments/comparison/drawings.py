@@ -19,7 +19,8 @@ PANELS_PER_FIGURE = 6  # more would not fit a printed page
 
 def x_key(grid: Grid, given: str | None) -> str | None:
     """The given key, or else the first with several numbers among the columns and rows."""
-    for key in [given] if given else [*grid.layout.columns, *grid.layout.rows]:
+    shown = [key for key in grid.layout.columns + grid.layout.rows if not key.endswith("seed")]
+    for key in [given] if given else shown:
         values = {keys.value(entry, key) for entry in grid.entries} - {None, keys.ABSENT}
         if all(map(keys.is_number, values)) and len(values) > 1:
             return key
@@ -36,13 +37,14 @@ def draw(standings: Standings, metric: str, measure: str, x: str | None) -> dict
     from bearinglab.reports import comparison_figures as figures
 
     rows, found = standings.ordered_rows(), {}
-    arms = {row.text for row in rows if row not in standings.methods}
+    arms = {row.phrase for row in rows if row not in standings.methods}
     if x:
+        arm_lines = {_without(x, row) for row in rows if row not in standings.methods}
         for name, panels in _in_figures("scores", _against(standings, x)):
-            found[name] = figures.lines(panels, arms, x, measure)
+            found[name] = figures.lines(panels, arm_lines, x, measure)
     else:
         scores = {
-            column.text: {row.text: of[row].score if row in of else None for row in rows}
+            column.phrase: {row.phrase: of[row].score if row in of else None for row in rows}
             for column, of in standings.of.items()
         }
         for name, panels in _in_figures("scores", scores):
@@ -60,20 +62,22 @@ def _in_figures(name: str, panels: dict[str, Any]) -> Iterator[tuple[str, dict[s
 
 def _against(standings: Standings, x: str) -> dict[str, dict[str, dict[Any, Estimate]]]:
     """A line for each row and a panel for each column, once `x` is taken out of both."""
-
-    def without_x(heading: Heading) -> str:
-        return Heading(tuple(each for each in heading.settings if each[0] != x), heading.arm).text
-
     panels: dict[str, dict[str, dict[Any, Estimate]]] = defaultdict(lambda: defaultdict(dict))
     for row in standings.ordered_rows():
         for column, cells in standings.grid.cells.items():
             settings = dict(row.settings + column.settings)
             if row in cells and settings.get(x, keys.ABSENT) != keys.ABSENT:
-                panel, line = without_x(column), without_x(row)
-                if not line and not any(other.arm and x in dict(other.settings) for other in cells):
+                panel, line = _without(x, column), _without(x, row)
+                if not line and any(other.arm and x in dict(other.settings) for other in cells):
+                    line = cells[row].entries[0].arm
+                elif not line:
                     panel, line = "", panel  # lone lines compare better in one panel
                 panels[panel][line][settings[x]] = cells[row].estimate
     return panels
+
+
+def _without(key: str, heading: Heading) -> str:
+    return Heading(tuple(each for each in heading.settings if each[0] != key), heading.arm).phrase
 
 
 def _curves(grid: Grid, rows: list[Heading]) -> dict[str, dict[str, dict[Any, Estimate]]]:
@@ -82,5 +86,5 @@ def _curves(grid: Grid, rows: list[Heading]) -> dict[str, dict[str, dict[Any, Es
         for row in rows:
             if row in cells and (pooled := cells[row].pooled).labels:
                 points = map(pooled.folds.estimate, pooled.scores.T)
-                panels[column.text][row.text] = dict(zip(pooled.labels, points, strict=True))
+                panels[column.phrase][row.phrase] = dict(zip(pooled.labels, points, strict=True))
     return panels

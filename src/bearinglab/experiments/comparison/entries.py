@@ -29,6 +29,8 @@ class Entry:
     settings: Mapping[str, Any] = field(default_factory=dict)
     windows: int = 1
     bearings: frozenset[str] = frozenset()
+    on_seen_bearings: bool = False
+    """Whether most test windows come from bearings that were trained on."""
     stated: Estimate | None = None
     """Where the run kept only the metric's mean and interval. `scores` then holds that mean."""
 

@@ -1,13 +1,14 @@
 """Finding the runs to compare: results in memory, folders, run ids and sweeps."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from bearinglab.domain.errors import BearingLabError, require_choice
 from bearinglab.experiments.comparison.entries import Entry, named_apart, with_common_folds
 from bearinglab.experiments.comparison.reading import FILES, FinishedRun
+from bearinglab.experiments.comparison.stored_settings import with_option_names
 from bearinglab.experiments.results.run_result import RunResult
 from bearinglab.experiments.results.written_files import WrittenFiles
 from bearinglab.tracking.search import (
@@ -15,6 +16,7 @@ from bearinglab.tracking.search import (
     existing_store,
     finished_run,
     is_finished,
+    latest_sweep,
     sweep_runs,
 )
 
@@ -57,7 +59,10 @@ def _add_entries(runs: list[FinishedRun], metric: str, found: Gathered) -> None:
     usable = [run for run in runs if not run.objection]
     if not usable:
         raise BearingLabError(f"Cannot compare {runs[0].name}: {runs[0].objection}.")
+    newer = [run.settings for run in runs if "settings" in run.summary]
     for run in runs:
+        if "settings" not in run.summary:
+            run = replace(run, settings=with_option_names(run.settings, newer))
         entries = [] if run.objection else run.entries(metric)
         found.entries += entries
         if not entries:
@@ -96,10 +101,9 @@ def _from_store(
     store = existing_store()
     tracked = [finished_run(store, run_id) for run_id in run_ids]
     if with_sweep:
-        members = sweep_runs(store, sweep)
-        tags = (run.data.tags.get(tag, "") for run in members for tag in ("sweep", "reused_in"))
-        found.origins.append(f"sweep {sweep or max(' '.join(tags).split())}")
-        tracked += reversed(members)
+        sweep = sweep or latest_sweep(store)
+        tracked += reversed(sweep_runs(store, sweep))
+        found.origins.append(f"sweep {sweep}")
     runs = []
     with TemporaryDirectory() as scratch:
         for run in tracked:

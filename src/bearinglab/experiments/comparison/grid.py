@@ -49,6 +49,19 @@ class Grid:
         choices = ", ".join(repr(row.text) for row in self.rows)
         raise BearingLabError(f"The baseline is {name!r}. Choose one of the rows: {choices}.")
 
+    def leaky_columns(self) -> list[Heading]:
+        """Those that test on seen bearings, where another tests the same data on unseen ones."""
+        strict = {entry.data[0] for entry in self.entries if not entry.on_seen_bearings}
+        return [
+            column
+            for column, cells in self.cells.items()
+            if all(
+                entry.on_seen_bearings and entry.data[0] in strict
+                for cell in cells.values()
+                for entry in cell.entries
+            )
+        ]
+
     def sharing_bearings(self, columns: Sequence[Heading]) -> list[list[Heading]]:
         """The columns in groups, such that no two groups can have tested on one bearing."""
         groups: list[tuple[set[Hashable], list[Heading]]] = []

@@ -49,7 +49,7 @@ def tasks(entries: Sequence[Entry]) -> dict[Entry, Hashable]:
             entry.data[0],
             # Equal folds are one kind of split, even if two releases describe it differently.
             splits.setdefault(entry.data, _described(entry, ["split"]) or entry.data[1]),
-            _described(entry, CONDITIONS),
+            tuple(each for each in _described(entry, CONDITIONS) if "_target_" not in each[0]),
             entry.labels[:1] + entry.labels[-1:],
         )
         for entry in entries
@@ -79,6 +79,11 @@ def varying(entries: Sequence[Entry], first: Sequence[str] = ()) -> list[str]:
         return not is_under(key, first), is_internal, group, key.count("."), key
 
     return sorted((key for key in keys if len({value(e, key) for e in entries}) > 1), key=order)
+
+
+def of_method(entries: Sequence[Entry]) -> list[str]:
+    """The varying keys that do not describe the task."""
+    return [key for key in varying(entries) if not is_under(key, TASK_FIRST)]
 
 
 def separating(

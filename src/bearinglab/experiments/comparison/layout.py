@@ -24,12 +24,17 @@ class Heading:
 
     @property
     def text(self) -> str:
-        """The values alone. Among several, one that is no name gets its key's last word."""
-        words = []
-        for key, value in self.settings:
-            is_clear = isinstance(value, str) or (len(self.settings) == 1 and not self.arm)
-            word = keys.as_text(value)
-            words.append(word if is_clear else f"{key.rpartition('.')[2]}={word}")
+        """For a table, whose heading names the key."""
+        is_alone = len(self.settings) == 1 and not self.arm
+        return keys.as_text(self.settings[0][1]) if is_alone else self.phrase
+
+    @property
+    def phrase(self) -> str:
+        """For a sentence or a legend: a value that is no name gets its key's last word."""
+        words = [
+            value if isinstance(value, str) else f"{key.rpartition('.')[2]}={keys.as_text(value)}"
+            for key, value in self.settings
+        ]
         text = ", ".join(word for word in words if word != keys.ABSENT) or keys.ABSENT * bool(words)
         if not self.arm:
             return text
@@ -77,7 +82,7 @@ class Layout:
         # A cell never mixes tasks, or windows cut in different ways.
         kinds = {entry: (tasks[entry], keys.cutting(entry)) for entry in entries}
         column_keys += keys.explaining(dict(kinds), row_keys + column_keys)
-        rest = keys.separating(entries, keys.varying(entries), row_keys + column_keys)
+        rest = keys.separating(entries, keys.of_method(entries), row_keys + column_keys)
         if columns:
             return cls(tuple(row_keys), tuple(column_keys), tuple(rest))
         return cls(tuple(row_keys), tuple(column_keys + rest), ())
@@ -117,7 +122,7 @@ def _checked(entries: Sequence[Entry], given: Keys) -> list[str]:
 def _default_rows(entries: Sequence[Entry], columns: list[str], baseline: str | None) -> list[str]:
     task_keys = keys.explaining(keys.tasks(entries), columns)
     given = columns + task_keys
-    methods = keys.separating(entries, keys.varying(entries), given)
+    methods = keys.separating(entries, keys.of_method(entries), given)
     own = [entry for entry in entries if entry.is_own]
     if not methods:  # namesakes and reruns, which only seeds would otherwise tell apart
         methods = keys.separating(own, ["name", "run"], [*given, *keys.POOLED])[-1:]

@@ -24,6 +24,7 @@ PER_REPEAT = ("curves", "final_scores", "scores")
 TABLES = (*PER_REPEAT, "leakage", "trials", "folds", "bearings")
 FILES = ("summary.json", "config.yaml", *(f"{name}.csv" for name in TABLES))
 NAMING_COLUMNS = ("arm", "pipeline", "split", "repeat", "labels")
+MOSTLY = 0.5
 
 
 @dataclass(frozen=True)
@@ -135,6 +136,7 @@ class FinishedRun:
             settings=self.settings,
             windows=summary["windows"],
             bearings=frozenset(() if bearings is None else map(str, bearings["bearing"])),
+            on_seen_bearings=summary.get("leakage", {}).get("bearing", 0) > MOSTLY,
             **fields,
         )
 
@@ -163,12 +165,14 @@ class FinishedRun:
     def _by_split(self, metric: str) -> Iterator[Entry]:
         """A leakage run counts as one run for each of its splits."""
         shared = {k: v for k, v in self.settings.items() if not k.startswith("split.")}
+        strictest = self.tables["leakage"]["split"].iloc[-1]
         for _, row in self.tables["leakage"].dropna(subset=metric).iterrows():
             entry, split = self._stated(row["pipeline"], dict(row.dropna()), metric), row["split"]
             yield replace(
                 entry,
                 data=(entry.data[0], f"{entry.data[1]} {split}"),
                 description=f"{self.summary['dataset']} data, {entry.windows} windows.",
+                on_seen_bearings=split != strictest,
                 settings=shared | {"split": split, "split.name": split},
             )
 

@@ -151,6 +151,8 @@ class Comparison:
         text = f"{count} run{'s' * (count > 1)}"
         if self._runs.origins:
             text += f" from {wording.listed(self._runs.origins)}"
+        elif count == 1:
+            text += f": {self._grid.entries[0].name}"
         layout = self._grid.layout
         is_pooled = seeds > 1 and "seed" not in layout.rows + layout.columns
         return f"{text}, pooled over {seeds} seeds" if is_pooled else text

@@ -58,7 +58,7 @@ def scores_table(standings: Standings, measure: str, metric: str) -> ShownTable:
         lambda column, row: _shown((s := standings.of[column][row]).score, spec, s.verdict),
     )
     places = [standings.place(row) for row in rows]
-    extra = {
+    extra: dict[str, list[object]] = {
         "mean rank": [rank and f"{rank:.2f}" for rank in map(standings.mean_rank, rows)],
         "place": [place and f"{place}{'=' * (places.count(place) > 1)}" for place in places],
     }

@@ -43,7 +43,12 @@ class Standings:
         # Arms are there for reference, unless there is nothing else to set a method against.
         self.methods = methods if len(methods) > 1 else list(grid.rows)
         needed = {*self.methods, *filter(None, [self.baseline])}
-        self.complete = [c for c in grid.ranked if needed <= set(grid.cells[c])]
+        self.leaky = grid.leaky_columns()
+        self.complete = [
+            column
+            for column in grid.ranked
+            if needed <= set(grid.cells[column]) and column not in self.leaky
+        ]
         self._groups = grid.sharing_bearings(self.complete)
         self.scores = {
             column: {row: cell.estimate for row, cell in cells.items()}
@@ -158,7 +163,7 @@ class Standings:
 
     def _verdict(self, column: Heading, row: Heading, reference: Heading, p: float) -> str:
         own, theirs = self._merit(column, row), self._merit(column, reference)
-        if own == theirs:
+        if own == theirs and math.isfinite(own):
             return "tie"
         if p > LEVEL:
             return "tie" if abs(own - theirs) <= WIDEST_TIE else "unclear"

@@ -36,7 +36,7 @@ def listed(names: Iterable[str]) -> str:
 
 
 def _rows(rows: Iterable[Heading]) -> str:
-    return listed(f"({row.text})" if ", " in row.text else row.text for row in rows)
+    return listed(f"({row.phrase})" if ", " in row.phrase else row.phrase for row in rows)
 
 
 def conclusion(standings: Standings, metric: str) -> str:
@@ -46,14 +46,14 @@ def conclusion(standings: Standings, metric: str) -> str:
         return _range(standings, measure, decimals(metric))
     if column == OVERALL:
         over = ", ".join(standings.grid.layout.columns)
-        measure += f", averaged over {len(standings.complete)} values of {over}"
+        measure += f" (mean over {len(standings.complete)} values of {over})"
     elif len(standings.grid.columns) > 1:
-        measure += f" on {column.text}, the only column that all rows share"
+        measure += f" with {', '.join(standings.grid.layout.columns)} = {column.text}"
     by_verdict: dict[str, list[Heading]] = defaultdict(list)
     for row in standings.ordered_rows():
         if row in standings.methods:
             by_verdict[standings.of[column][row].verdict].append(row)
-    if by_verdict[""]:
+    if by_verdict[""] or not standings.p_values:
         finding = _untested(standings, column)
     elif standings.baseline:
         finding = _against_baseline(by_verdict, standings.baseline)
@@ -89,7 +89,7 @@ def _against_baseline(by_verdict: dict[str, list[Heading]], baseline: Heading) -
     parts: list[str] = []
     for verdict, forms in verbs.items():
         if rows := by_verdict[verdict]:
-            whom = "it" if parts else f"the baseline {baseline.text}"
+            whom = "it" if parts else f"the baseline {baseline.phrase}"
             parts.append(f"{_rows(rows)} {forms[len(rows) > 1]} {whom}")
     return "; ".join(parts)
 
@@ -97,6 +97,8 @@ def _against_baseline(by_verdict: dict[str, list[Heading]], baseline: Heading) -
 def _untested(standings: Standings, column: Heading) -> str:
     ranks = {row: standings.of[column][row].rank or math.inf for row in standings.methods}
     first = [row for row, rank in ranks.items() if rank == min(ranks.values())]
+    if math.isinf(standings.of[column][first[0]].score.mean):
+        return "no row reaches the target in every run"
     has = "has" if len(first) == 1 else "share"
     return f"{_rows(first)} {has} the best mean, but no test can tell whether that is chance"
 
@@ -117,7 +119,7 @@ def _exceptions(standings: Standings) -> str:
 
 def _range(standings: Standings, measure: str, digits: int) -> str:
     places = sorted(
-        (standing.score.mean, " on ".join(filter(None, [row.text, column.text])))
+        (standing.score.mean, " on ".join(filter(None, [row.phrase, column.phrase])))
         for column, rows in standings.of.items()
         for row, standing in rows.items()
         if not row.arm
@@ -153,7 +155,13 @@ def notes(standings: Standings) -> list[str]:
     if unpaired:
         where = f" on {_rows(unpaired)}" if grid.layout.columns else ""
         found.append(f"Not all rows saw the same folds{where}; those are tested unpaired.")
-    if standings.deciding and (apart := [c for c in grid.columns if c not in standings.complete]):
+    if standings.deciding and standings.leaky:
+        found.append(
+            f"The conclusion leaves out {_rows(standings.leaky)}, where most test windows come "
+            "from bearings that were trained on."
+        )
+    apart = [c for c in grid.columns if c not in standings.complete + standings.leaky]
+    if standings.deciding and apart:
         found.append(
             f"The mean and the conclusion leave out {_rows(apart)}: a row is missing there, "
             "or the rows differ in data, split or label counts."
