@@ -166,6 +166,12 @@ def test_a_run_of_the_first_release_is_set_beside_a_new_one():
     assert "margin is best: it beats Entropy" in bl.compare(new, old).conclusion
 
 
+def test_experiments_that_are_each_another_task_go_by_their_names():
+    tasks = {"one": ("x", 1), "two": ("x", 2), "three": ("y", 1)}
+    runs = [result(BASE, d, experiment=e, dataset=d, split__k=k) for e, (d, k) in tasks.items()]
+    assert set(bl.compare(runs).scores.index) == set(tasks)
+
+
 def test_a_numeric_key_is_the_x_axis():
     runs = [run for db in (10, None, -5, 0) for run in sweep({"a": 0, "b": 0}, "x", noise__db=db)]
     figure = bl.compare(runs).figures["scores"]

@@ -110,6 +110,8 @@ def explaining(kinds: dict[Entry, Hashable], given: Sequence[str]) -> list[str]:
 
     candidates = filter(follows_kind, [*varying(entries, TASK_FIRST), "name", "data", "splits"])
     found = separating(entries, candidates, given)
+    if len(found) > 1 and follows_kind("experiment"):  # one name may stand for them all
+        found = found if separating(entries, found, [*given, "experiment"]) else ["experiment"]
     keys = [*given, *found]
     places = {values(entry, keys) for entry in entries}
     is_enough = len({(kinds[entry], values(entry, keys)) for entry in entries}) == len(places)
