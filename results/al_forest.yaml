@@ -1,6 +1,7 @@
 name: al_forest
 seed: 0
 repeats: 20
+healthy: null
 output_dir: null
 workers: null
 feature_cache: null
@@ -12,6 +13,14 @@ window:
   rate_hz: lowest
   overlap: 0.0
   per_class: 100
+noise:
+  _target_: bearinglab.experiments.noise.Noise
+  snr_db: null
+  side: both
+imbalance:
+  _target_: bearinglab.evaluation.imbalance.Imbalance
+  ratio: null
+  rare: null
 dataset:
   _target_: bearinglab.datasets.cwru.Cwru
   ends:

@@ -1,6 +1,7 @@
 name: naive_bayes
 seed: 0
 repeats: 10
+healthy: null
 output_dir: null
 workers: null
 feature_cache: null
@@ -12,6 +13,14 @@ window:
   rate_hz: native
   overlap: 0.0
   per_class: null
+noise:
+  _target_: bearinglab.experiments.noise.Noise
+  snr_db: null
+  side: both
+imbalance:
+  _target_: bearinglab.evaluation.imbalance.Imbalance
+  ratio: null
+  rare: null
 dataset:
   _target_: bearinglab.datasets.cwru.Cwru
   ends:

@@ -1,6 +1,7 @@
 name: al_forest
 seed: 0
 repeats: 20
+healthy: null
 output_dir: null
 workers: null
 feature_cache: null
@@ -12,6 +13,14 @@ window:
   rate_hz: lowest
   overlap: 0.0
   per_class: 100
+noise:
+  _target_: bearinglab.experiments.noise.Noise
+  snr_db: null
+  side: both
+imbalance:
+  _target_: bearinglab.evaluation.imbalance.Imbalance
+  ratio: null
+  rare: null
 dataset:
   _target_: bearinglab.datasets.cwru.Cwru
   ends:
@@ -52,9 +61,9 @@ classifier:
 strategy:
   _target_: bearinglab.active.strategies.Entropy
 split:
-  _target_: bearinglab.evaluation.splits.RandomWindows
-  test_size: 80
-  stratify: false
+  _target_: bearinglab.evaluation.grouped_splits.ByTime
+  test_share: 0.3
+  gap_s: 1.0
 protocol:
   baseline:
     _target_: bearinglab.classifiers.gaussian_nb.GaussianNaiveBayes
