@@ -1,5 +1,7 @@
 """The default strategy: cover the pool first, then settle the doubts."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from bearinglab.active.pool import Pool
@@ -9,8 +11,9 @@ from bearinglab.active.strategies import Strategy, margins
 # Windows compared with each other in one query: the most doubtful, and a sample of the rest.
 MOST_DOUBTFUL, SAMPLED = 300, 700
 MAX_FOCUS = 8
+PROBED = 16  # scored first, to tell which others can win
 SCALE_WINDOWS = 2000
-ROWS_PER_BLOCK = 2048
+DISTANCES_PER_BLOCK, FEWEST_ROWS_PER_BLOCK = 2**18, 64
 
 
 class Coverage(Strategy):
@@ -48,15 +51,12 @@ class Coverage(Strategy):
 
         chosen, stands_for = _shortlist(doubt, rng)
         shortlist = points(candidates[chosen])
-        between = _distances(shortlist, shortlist)
-        gap = _nearest(shortlist, known) if len(known) else between.max() + 1
-        closer = np.maximum(gap - between, 0, out=between)
+        gap = _nearest(shortlist, known) if len(known) else _beyond_all(shortlist)
         focus = _focus(pool)
         # While every answer finds a new class, the model's doubts are no guide to the next.
         weights = stands_for * doubt[chosen] ** (focus + 1 if focus else 0)
-        gain = closer @ weights.astype(np.float32)
         scores = np.full(len(candidates), np.nan)
-        scores[chosen] = gain * doubt[chosen] ** focus / len(candidates)
+        scores[chosen] = _merits(shortlist, gap, weights, doubt[chosen] ** focus) / len(candidates)
         return scores
 
     def reason(self, pool: Pool, window: int) -> str:
@@ -84,14 +84,49 @@ def _shortlist(doubt: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray,
     return chosen, np.repeat([1, len(rest) / SAMPLED], [MOST_DOUBTFUL, SAMPLED])
 
 
+def _merits(
+    points: np.ndarray, gap: np.ndarray, weights: np.ndarray, appeal: np.ndarray
+) -> np.ndarray:
+    """Each point's `appeal`, times the weighted sum of the gaps that a label on it would close."""
+    weights = weights.astype(np.float32)
+
+    def merits_of(rows: np.ndarray) -> np.ndarray:
+        gains = [
+            np.maximum(np.subtract(gap, block, out=block), 0, out=block) @ weights
+            for block in _distances(points[rows], points)
+        ]
+        return np.asarray(appeal[rows] * np.concatenate(gains))
+
+    # Most points would lose to the most appealing ones even if they closed every gap; they get 0.
+    merits, probed = np.zeros(len(points)), highest(appeal, PROBED)
+    merits[probed] = merits_of(probed)
+    may_win = appeal * (gap @ weights) >= merits.max()
+    may_win[probed] = False
+    if may_win.any():
+        merits[may_win] = merits_of(may_win)
+    return merits
+
+
 def _nearest(points: np.ndarray, known: np.ndarray) -> np.ndarray:
-    blocks = np.split(points, np.arange(ROWS_PER_BLOCK, len(points), ROWS_PER_BLOCK))
-    return np.concatenate([_distances(block, known).min(axis=1) for block in blocks])
+    return np.concatenate([block.min(axis=1) for block in _distances(points, known)])
 
 
-def _distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    # A matrix product in single precision is over ten times faster than scipy's cdist.
-    squares = first @ (-2 * second.T)
-    squares += (first**2).sum(axis=1)[:, None]
-    squares += (second**2).sum(axis=1)
-    return np.asarray(np.sqrt(np.maximum(squares, 0, out=squares), out=squares))
+def _beyond_all(points: np.ndarray) -> np.ndarray:
+    """Stands in for each point's distance to a label while there is none."""
+    furthest = max(block.max() for block in _distances(points, points))
+    return np.full(len(points), furthest + 1)
+
+
+def _distances(first: np.ndarray, second: np.ndarray) -> Iterator[np.ndarray]:
+    """From each of `first` to each of `second`, in blocks of rows that fit the processor's cache."""
+    # One matrix product in single precision gives |a|² - 2ab + |b|², ten times as fast as cdist.
+    left = np.column_stack([first, _squared_norms(first), np.ones(len(first), np.float32)])
+    right = np.vstack([-2 * second.T, np.ones(len(second), np.float32), _squared_norms(second)])
+    rows = max(FEWEST_ROWS_PER_BLOCK, DISTANCES_PER_BLOCK // len(second))
+    for start in range(0, len(left), rows):
+        squares = left[start : start + rows] @ right
+        yield np.sqrt(np.abs(squares, out=squares), out=squares)  # rounding can fall below 0
+
+
+def _squared_norms(points: np.ndarray) -> np.ndarray:
+    return np.asarray(np.einsum("ij,ij->i", points, points))

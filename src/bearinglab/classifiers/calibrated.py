@@ -1,18 +1,20 @@
 """Probabilities that are right for bearings the classifier has not seen."""
 
+import copy
+import math
 from typing import Any, Self
 
 import numpy as np
-from scipy.optimize import minimize_scalar
-from scipy.special import log_softmax, softmax
+from scipy.optimize import fminbound
+from scipy.special import softmax
 from sklearn.base import clone
-from sklearn.model_selection import GroupKFold
 
 from bearinglab.classifiers.base import Classifier
 from bearinglab.classifiers.fitting import check_classifier, class_probabilities, fit
 from bearinglab.support.settings import TwoOrMore
 
 FLOOR = 1e-4  # a forest can give a class no vote at all
+LOG_SHARPNESS_RANGE, SHARPNESS_TOLERANCE = (-3, 2), 1e-3
 
 
 class Calibrated(Classifier):
@@ -84,11 +86,14 @@ class Calibrated(Classifier):
         if n_groups < 2:
             return 1.0
         logits, usable = np.zeros((len(X), len(self.classes_))), np.zeros(len(X), dtype=bool)
-        for train, held_out in GroupKFold(min(self.folds, n_groups)).split(X, codes, groups):
-            model = fit(clone(self.estimator), X[train], codes[train])
+        estimator, folds = clone(self.estimator), _dealt(groups, self.folds)
+        for fold in range(min(self.folds, n_groups)):
+            held_out = folds == fold
+            known = codes[~held_out]
+            model = fit(copy.deepcopy(estimator), X[~held_out], known)
             logits[held_out] = self._logits(model, X[held_out])
             # A class that the model never met says nothing about its calibration.
-            usable[held_out] = np.isin(codes[held_out], codes[train])
+            usable[held_out] = np.bincount(known, minlength=logits.shape[1])[codes[held_out]] > 0
         if not usable.any():
             return 1.0
         logits, codes = logits[usable], codes[usable]
@@ -97,8 +102,23 @@ class Calibrated(Classifier):
         doubt = 1 / (len(np.unique(groups[usable])) + 2)
         targets = np.eye(logits.shape[1])[codes] * (1 - doubt) + doubt / logits.shape[1]
         targets /= np.bincount(codes)[codes, None]
+        logits -= logits.max(axis=1, keepdims=True)
+        weights, wanted = targets.sum(axis=1), (targets * logits).sum()
 
         def loss(log_sharpness: float) -> float:
-            return float(-(targets * log_softmax(np.exp(log_sharpness) * logits, axis=1)).sum())
+            """The cross-entropy between the targets and the sharpened probabilities."""
+            sharpness = math.exp(log_sharpness)
+            totals = np.exp(sharpness * logits).sum(axis=1)
+            return float(weights @ np.log(totals) - sharpness * wanted)
 
-        return float(np.exp(minimize_scalar(loss, bounds=(-3, 2), method="bounded").x))
+        return math.exp(fminbound(loss, *LOG_SHARPNESS_RANGE, xtol=SHARPNESS_TOLERANCE))
+
+
+def _dealt(groups: np.ndarray, n_folds: int) -> np.ndarray:
+    """Each row's fold: the groups go to the emptiest, largest first, as in `GroupKFold`."""
+    _, codes, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    fold_sizes, fold_of = [0] * n_folds, np.empty(len(sizes), dtype=int)
+    for group in np.argsort(sizes, kind="stable")[::-1].tolist():
+        fold_of[group] = fold = fold_sizes.index(min(fold_sizes))
+        fold_sizes[fold] += int(sizes[group])
+    return np.asarray(fold_of[codes])

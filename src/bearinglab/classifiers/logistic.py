@@ -2,7 +2,6 @@
 
 import numpy as np
 from scipy.special import softmax
-from sklearn.linear_model import LogisticRegression
 
 from bearinglab.classifiers.base import Classifier
 from bearinglab.support.settings import Positive
@@ -29,15 +28,19 @@ class Logistic(Classifier):
         self.penalty = penalty
 
     def _fit(self, X: np.ndarray, codes: np.ndarray) -> None:
+        from bearinglab.classifiers.softmax_solver import fit_softmax  # Numba is slow to import
+
         centre, spread = X.mean(axis=0), X.std(axis=0)
         spread[spread <= 1e-12 * np.abs(centre)] = np.inf  # a constant gets no weight
-        model = LogisticRegression(
-            C=1 / (self.penalty * len(X)), class_weight="balanced", max_iter=500
-        ).fit((X - centre) / spread, codes)
-        weights, offsets = model.coef_ / spread, model.intercept_
-        if len(weights) == 1:
-            weights, offsets = np.vstack([-weights, weights]) / 2, np.r_[-offsets, offsets] / 2
-        self.weights_, self.offsets_ = weights, offsets - weights @ centre
+        counts = np.bincount(codes)
+        standardised = np.ones((len(X), X.shape[1] + 1))
+        standardised[:, :-1] = (X - centre) / spread
+        # Two classes share one weight per feature, half each, which halves its square.
+        penalty = float(self.penalty * (2 if len(counts) == 2 else 1))
+        fitted = fit_softmax(standardised, codes, 1 / (len(counts) * counts[codes]), penalty)
+        self.weights_ = fitted[:, :-1] / spread
+        self.offsets_ = fitted[:, -1] - self.weights_ @ centre
 
     def _probabilities(self, X: np.ndarray) -> np.ndarray:
-        return np.asarray(softmax(X @ self.weights_.T + self.offsets_, axis=1))
+        # With a row per class, NumPy sums along long rows, which is several times faster.
+        return np.asarray(softmax(self.weights_ @ X.T + self.offsets_[:, None], axis=0).T)
