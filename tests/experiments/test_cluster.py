@@ -22,7 +22,7 @@ def test_sweep_and_tuning_workers_share_a_server_and_a_database(
         monkeypatch.setenv("MLFLOW_EXPERIMENT_NAME", "served")
         submit("run", "strategy=entropy,random")
         assert [run.info.status for run in all_runs()] == ["FINISHED"] * 2
-        assert "strategy=random" in bearinglab("compare")
+        assert "2 runs from sweep" in bearinglab("compare")
 
         study = f"study-{server.pid}"
         search = [f"search.storage={POSTGRES}", f"search.study={study}", "search.trials=8"]

@@ -13,6 +13,7 @@ from functools import cache
 from importlib.metadata import distribution, distributions, packages_distributions
 from itertools import islice
 from pathlib import Path
+from pkgutil import resolve_name
 
 from packaging.requirements import Requirement
 from packaging.version import Version
@@ -81,7 +82,10 @@ def _model_libraries(model_folder: Path) -> list[str]:
     import skops.io
 
     types = skops.io.get_untrusted_types(file=model_folder / PIPELINE)
-    if not (modules := {name.partition(".")[0] for name in types} - ALWAYS_THERE):
+    own = [resolve_name(name) for name in types if name.startswith("bearinglab.classifiers.")]
+    # A classifier of an extra stores plain arrays, so it names the libraries that it needs.
+    imported = [*types, *(name for each in own for name in getattr(each, "libraries", ()))]
+    if not (modules := {name.partition(".")[0] for name in imported} - ALWAYS_THERE):
         return []
     providers = packages_distributions()  # slow, so only when it is needed
     return _pinned([name for module in modules for name in providers.get(module, [])])

@@ -9,7 +9,6 @@ from bearinglab.support.outputs import Outputs, Record, starts_with
 RECORD = "written.json"
 CONFIG_HEADER = "# Resolved by bearinglab\n"
 TUNED, TUNED_HEADER = "conf/experiment/tuned.yaml", "# @package _global_\ndefaults:\n"
-COMPARISON_FILES = ("comparison.csv", "comparison.html")
 # DVC restores these beside summary.json, and without the record.
 RESTORED_BY_DVC = (
     *("summary.json", "metrics.json", "curves.csv", "mean_curves.csv", "scores.csv"),

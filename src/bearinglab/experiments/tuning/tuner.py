@@ -49,6 +49,8 @@ ADDED_SINCE_VERSION_1 = (
     "healthy",
     *(f"dataset.{key}" for key in ("units", "sensitivity", "pattern", "tacho", "pulses_per_turn")),
 )
+# Likewise for a whole section, while the key that switches it on is null.
+ADDED_SECTIONS = {"noise": "noise.snr_db", "imbalance": "imbalance.ratio"}
 
 
 class Tunable(Protocol):
@@ -95,9 +97,9 @@ def tune(search: Search, config: Tunable, provenance: Provenance, *, track: bool
             run.conclude(chosen.number, decided)
         tuned = Job(variant(chosen.params), like=base)
         test_score = _test_score(search, study, base, tuned, chosen)
-        held_out = HeldOut.of_search(
-            tuned.experiment.split, tuned.experiment.seed, tuned.windows, tuned.folds[0]
-        )
+        split, seed = tuned.experiment.split, tuned.experiment.seed
+        (fold,) = split.folds(tuned.windows, seed=seed, repeats=1)  # before any imbalance thins it
+        held_out = HeldOut.of_search(split, seed, tuned.windows, fold)
         numbers = {k: v for k, v in chosen.params.items() if isinstance(v, int | float)}
         scores = {"validation": chosen.user_attrs["score"], "test": test_score}
         metrics = {f"{side}/{search.metric}": score for side, score in scores.items()}
@@ -128,6 +130,9 @@ def _shared_part(provenance: Provenance, search: Search) -> Provenance:
 
 def _fingerprint(provenance: Provenance, base: Job) -> str:
     unset = [key for key in ADDED_SINCE_VERSION_1 if provenance.params.get(key) is None]
+    for section, switch in ADDED_SECTIONS.items():
+        if provenance.params.get(switch) is None:
+            unset += [key for key in provenance.params if key.startswith(f"{section}.")]
     if provenance.params.get("experiment") == DEFAULT_EXPERIMENT:
         unset.append("experiment")
     return digest_of(provenance.settings_digest((*RESUMABLE, *unset)), base.survey.digest)
