@@ -118,7 +118,7 @@ def _beyond_all(points: np.ndarray) -> np.ndarray:
 
 
 def _distances(first: np.ndarray, second: np.ndarray) -> Iterator[np.ndarray]:
-    """From each of `first` to each of `second`, in blocks of rows that fit the processor's cache."""
+    """From each of `first` to each of `second`, in blocks that fit the processor's cache."""
     # One matrix product in single precision gives |a|² - 2ab + |b|², ten times as fast as cdist.
     left = np.column_stack([first, _squared_norms(first), np.ones(len(first), np.float32)])
     right = np.vstack([-2 * second.T, np.ones(len(second), np.float32), _squared_norms(second)])

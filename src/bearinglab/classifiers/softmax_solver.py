@@ -22,9 +22,8 @@ def fit_softmax(X: np.ndarray, codes: np.ndarray, shares: np.ndarray, penalty: f
     n_classes = codes.max() + 1
     weights = np.zeros(n_classes * X.shape[1])
     steps, changes = np.empty((MEMORY, len(weights))), np.empty((MEMORY, len(weights)))
-    n_kept = 0
     loss, gradient = _loss_and_gradient(weights, X, codes, shares, penalty)
-    for _ in range(MOST_STEPS):
+    for n_kept in range(MOST_STEPS):
         if np.abs(gradient).max() < GRADIENT_TOLERANCE:
             break
         step = _quasi_newton_step(gradient, steps, changes, n_kept)
@@ -39,7 +38,6 @@ def fit_softmax(X: np.ndarray, codes: np.ndarray, shares: np.ndarray, penalty: f
         for index in range(len(weights)):
             steps[n_kept % MEMORY, index] = step[index]
             changes[n_kept % MEMORY, index] = change[index]
-        n_kept += 1
         weights += step
         loss, gradient = new_loss, new_gradient
     return weights.reshape(n_classes, -1)
