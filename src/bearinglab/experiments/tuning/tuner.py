@@ -1,5 +1,6 @@
 """A whole search: trials, the choice, and one look at the test side."""
 
+import re
 from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import replace
@@ -133,6 +134,10 @@ def _fingerprint(provenance: Provenance, base: Job) -> str:
     for section, switch in ADDED_SECTIONS.items():
         if provenance.params.get(switch) is None:
             unset += [key for key in provenance.params if key.startswith(f"{section}.")]
+    # Version 1 had no such setting, and a trial runs to its budget whatever a stopping rule says.
+    unset += [
+        k for k in provenance.params if re.fullmatch(r"protocol\.stopping\..+\.wait_share", k)
+    ]
     if provenance.params.get("experiment") == DEFAULT_EXPERIMENT:
         unset.append("experiment")
     return digest_of(provenance.settings_digest((*RESUMABLE, *unset)), base.survey.digest)
