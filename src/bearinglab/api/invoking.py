@@ -8,9 +8,10 @@ from bearinglab.experiments import runner
 from bearinglab.experiments.definition import Job
 from bearinglab.experiments.results.output import check_folder
 from bearinglab.experiments.results.run_result import RunResult, TuneResult
+from bearinglab.tracking.aside import RunAside
 
 
-def run_invocation(call: Invocation, *, track: bool) -> RunResult:
+def run_invocation(call: Invocation, *, track: bool, aside: RunAside | None = None) -> RunResult:
     """A sweep's job that cannot even start leaves a failed run, so that `compare` names it."""
     try:
         experiment = build_experiment(call)
@@ -21,7 +22,7 @@ def run_invocation(call: Invocation, *, track: bool) -> RunResult:
         if call.sweep:
             runner.record_failure(call.run_name, build_provenance(call), error)
         raise
-    return runner.run_job(job, build_provenance(call, experiment), track=track)
+    return runner.run_job(job, build_provenance(call, experiment), track=track, aside=aside)
 
 
 def tune_invocation(call: Invocation, *, track: bool) -> TuneResult:

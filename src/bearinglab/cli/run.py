@@ -7,6 +7,7 @@ from bearinglab.config.hydra_app import launch
 from bearinglab.config.invocation import Invocation
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.support.progress import print_over_clock, working
+from bearinglab.tracking.aside import run_aside
 
 
 def run(arguments: list[str]) -> None:
@@ -27,10 +28,10 @@ def _run_job(config: Any) -> None:
     if call.sweep:
         _run_sweep_job(call)
         return
-    with working("Running"):
+    with run_aside() as aside, working("Running"):
         from bearinglab.api.invoking import run_invocation
 
-        result = run_invocation(call, track=True)
+        result = run_invocation(call, track=True, aside=aside)
     print(result)
 
 

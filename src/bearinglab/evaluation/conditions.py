@@ -29,7 +29,8 @@ def under(
             f"split.by={condition} needs each recording's {condition}, and {name} has none. "
             f"Fill in the manifest's column {MANIFEST_COLUMNS[condition]}."
         )
-    known, chosen = sorted(distinct), set()
+    known = sorted(distinct)
+    chosen: set[Any] = set()
     for name in named if isinstance(named, list | tuple) and named else [named]:
         found = (
             _speeds(known, name, speed_tolerance) if condition == "speed" else _texts(known, name)

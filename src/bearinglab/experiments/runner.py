@@ -24,6 +24,7 @@ from bearinglab.experiments.results.shown_metrics import is_shown
 from bearinglab.experiments.results.written_files import run_outputs
 from bearinglab.experiments.untracked import Run, UntrackedRun
 from bearinglab.model.fault_model import FaultModel
+from bearinglab.tracking.aside import RunAside
 from bearinglab.tracking.registry import download_model
 from bearinglab.tracking.run import TrackedRun, tracked_run
 from bearinglab.tracking.search import download, reuse_finished
@@ -32,13 +33,22 @@ from bearinglab.tracking.store import Store, TrackingError, open_store
 MOST_FLAGS_SHOWN = 5
 
 
-def run_job(job: Job, provenance: Provenance, *, track: bool) -> RunResult:
-    """Files are written if the experiment has an `output_dir`, which `track` requires."""
+def run_job(
+    job: Job, provenance: Provenance, *, track: bool, aside: RunAside | None = None
+) -> RunResult:
+    """Files are written if the experiment has an `output_dir`, which `track` requires.
+
+    `aside` tracks the run in place of this process.
+    """
     experiment, folder = job.experiment, job.experiment.output_dir
     if experiment.skip_finished and not track:
         raise BearingLabError("skip_finished looks for the run in MLflow. Add track=True.")
     tags = {"fingerprint": provenance.fingerprint(job.survey.digest)} if track else {}
-    store = open_store() if track else None
+    if experiment.skip_finished:
+        aside = None  # the search for a finished run needs the store in this process
+    if aside:
+        aside.open()
+    store = open_store() if track and not aside else None
     with reserved_folder(folder) if folder else nullcontext():
         if (
             experiment.skip_finished
@@ -48,7 +58,7 @@ def run_job(job: Job, provenance: Provenance, *, track: bool) -> RunResult:
         ):
             text = f"{experiment.name}: skipped, as run {done} had the same config, code and data."
             return RunResult.reused(folder, text)
-        run = TrackedRun(store) if store else UntrackedRun()
+        run = aside or (TrackedRun(store) if store else UntrackedRun())
         with one_blas_thread(), _started(run, job, provenance, tags, RUN_FILES):
             outcome = experiment.protocol.run(job, run.log_steps)
             keep(job, provenance, outcome, run)
@@ -134,7 +144,7 @@ def record_failure(name: str, provenance: Provenance, error: Exception) -> None:
 
 def result_of(job: Job, provenance: Provenance, outcome: Outcome, run: Run) -> RunResult:
     windows, folder = job.windows, job.experiment.output_dir
-    run_id = run.id if isinstance(run, TrackedRun) else None
+    run_id = None if isinstance(run, UntrackedRun) else run.id
     flags = [f"{info.name} {flag}." for info in windows.recordings for flag in info.flags]
     if (n_hidden := len(flags) - MOST_FLAGS_SHOWN) > 0:
         flags[MOST_FLAGS_SHOWN:] = [f"{n_hidden} more such doubts are not shown."]

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
+from bearinglab.tracking.aside import RunAside
 from bearinglab.tracking.run import TrackedRun
 
 
@@ -44,4 +45,4 @@ class UntrackedRun:
         pass
 
 
-Run = TrackedRun | UntrackedRun
+Run = TrackedRun | RunAside | UntrackedRun

@@ -14,11 +14,11 @@ from bearinglab.domain.errors import BearingLabError
 from bearinglab.domain.health import healthy_classes
 from bearinglab.features.base import Extractor
 from bearinglab.model.fault_model import FaultModel
+from bearinglab.model.file_names import DESCRIPTION, PIPELINE
 from bearinglab.model.novelty import TrainingRange
 from bearinglab.support.storage import file_sha256, write_text, written_whole
 
 FORMAT_VERSION = 2
-DESCRIPTION, PIPELINE = "model.json", "pipeline.skops"
 
 
 def save_model(model: FaultModel, folder: Path) -> None:

@@ -15,6 +15,12 @@ def this_process() -> str:
     return _identity(psutil.Process())
 
 
+def usable_cores() -> int:
+    """Those that this process may run on."""
+    process = psutil.Process()
+    return len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else os.cpu_count() or 1
+
+
 def has_died(process: str) -> bool:
     """True only if `process`, a value of `this_process`, ran on this machine and has ended."""
     host, _, rest = process.partition("/")

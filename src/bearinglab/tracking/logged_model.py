@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from bearinglab.domain.diagnosis import THRESHOLD
-from bearinglab.model.folder import DESCRIPTION
+from bearinglab.model.file_names import DESCRIPTION
 from bearinglab.support.environment import temporary_variables
-from bearinglab.tracking.requirements import requirements, wheel, wheel_path
+from bearinglab.tracking.requirements import wheel, wheel_path
 from bearinglab.tracking.store import Store
 
 NAME = "model"  # by which MLflow resolves runs:/RUN_ID/model
@@ -22,7 +22,7 @@ EXAMPLE_RPM = 1800.0  # if training stated no speed
 EXAMPLE_BEARING = "6205"
 
 
-def log_model(store: Store, run_id: str, folder: Path) -> None:
+def log_model(store: Store, run_id: str, folder: Path, requirements: list[str]) -> None:
     """Make the model an output of the run, with the run's params."""
     from mlflow.entities import LoggedModelOutput
     from mlflow.models import Model
@@ -32,13 +32,13 @@ def log_model(store: Store, run_id: str, folder: Path) -> None:
     logged = client.create_logged_model(store.experiment_id, NAME, run_id, params=params)
     with TemporaryDirectory() as scratch:
         known_as = {"run_id": run_id, "model_id": logged.model_id, "model_uuid": logged.model_id}
-        _save(folder, Path(scratch), Model(**known_as))
+        _save(folder, Path(scratch), Model(**known_as), requirements)
         client.log_model_artifacts(logged.model_id, scratch)
     client.finalize_logged_model(logged.model_id, "READY")
     client.log_outputs(run_id, [LoggedModelOutput(logged.model_id, step=0)])
 
 
-def _save(folder: Path, target: Path, model: Any) -> None:
+def _save(folder: Path, target: Path, model: Any, requirements: list[str]) -> None:
     import mlflow.pyfunc
 
     description = json.loads((folder / DESCRIPTION).read_bytes())
@@ -54,7 +54,7 @@ def _save(folder: Path, target: Path, model: Any) -> None:
             mlflow_model=model,
             signature=_signature(description),
             input_example=_example(description),
-            pip_requirements=requirements(folder),  # MLflow would spend seconds on a guess
+            pip_requirements=requirements,  # MLflow would spend seconds on a guess
             metadata={key: description[key] for key in ("rate_hz", "window_samples", "classes")},
         )
     (target / wheel_path()).parent.mkdir()

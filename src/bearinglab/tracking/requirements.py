@@ -18,7 +18,7 @@ from pkgutil import resolve_name
 from packaging.requirements import Requirement
 from packaging.version import Version
 
-from bearinglab.model.folder import PIPELINE
+from bearinglab.model.file_names import PIPELINE
 from bearinglab.support.own_code import PACKAGE
 
 WHEEL_FILE = "Wheel-Version: 1.0\nGenerator: bearinglab\nRoot-Is-Purelib: true\nTag: py3-none-any\n"

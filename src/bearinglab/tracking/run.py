@@ -107,10 +107,12 @@ class TrackedRun:
     def log_file(self, path: Path) -> None:
         self._send(lambda: self.store.client.log_artifact(self.id, str(path)))
 
-    def log_model(self, folder: Path) -> None:
+    def log_model(self, folder: Path, needs: list[str] | None = None) -> None:
+        """`needs` are the model's requirements, if they are known already."""
         from bearinglab.tracking.logged_model import log_model
+        from bearinglab.tracking.requirements import requirements
 
-        self._send(lambda: log_model(self.store, self.id, folder))
+        self._send(lambda: log_model(self.store, self.id, folder, needs or requirements(folder)))
 
     def _finish(self) -> None:
         self._send(lambda: self.store.client.set_terminated(self.id, "FINISHED"))
