@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from bearinglab.api.experiments import run as run
     from bearinglab.api.experiments import tune as tune
     from bearinglab.datasets.arrays import Arrays as Arrays
+    from bearinglab.datasets.example_plant import example as example
     from bearinglab.diagnosis.diagnoses import Diagnoses as Diagnoses
     from bearinglab.domain.diagnosis import Diagnosis as Diagnosis
     from bearinglab.domain.recording import Recording as Recording
@@ -48,6 +49,7 @@ _MODULES = {
     "TuneResult": "experiments.results.run_result",
     "compare": "api.comparing",
     "diagnose": "api.diagnosing",
+    "example": "datasets.example_plant",
     "learning_curve": "api.experiments",
     "load": "ingest.loading",
     "run": "api.experiments",

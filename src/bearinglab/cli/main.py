@@ -15,6 +15,7 @@ from bearinglab.support.text import printable
 NAME_CONTEXT = 80  # characters shown around one that cannot be encoded
 # Each command is a function that takes the remaining arguments.
 COMMANDS = {
+    "example": ("example:example", "write a small simulated plant to try the commands on"),
     "diagnose": ("diagnose:diagnose", "say which fault each recording shows"),
     "trend": ("trend:trend", "watch each point over time: how bad, since when, how fast"),
     "label": ("label:label", "label recordings on a local page, the most useful first"),

@@ -63,6 +63,7 @@ class History:
     onset : the share of the history after which the damage starts
     final_severity : the RMS of its impacts in the end, over that of the machine's noise
     is_duty_stated : whether the recordings carry their speed and load
+    steady_rpm : a speed that the machine keeps, at full load and without stops
     machine, point, orders, seconds, rate_hz : of each recording
 
     Examples
@@ -83,6 +84,7 @@ class History:
     orders: FaultOrders = SKF_6205
     seconds: float = 1.0
     rate_hz: float = 12000
+    steady_rpm: float | None = None
 
     def __post_init__(self) -> None:
         if self.fault not in (None, *PART_NAMES):
@@ -100,10 +102,12 @@ class History:
         frequencies = fft.rfftfreq(round(self.seconds * self.rate_hz), 1 / self.rate_hz)
         speed = load = 1.0
         for position in range(self.count):
-            if position == 0 or rng.random() < 1 / MEAN_SPELL:
+            if self.steady_rpm:
+                speed = self.steady_rpm / habits.rated_rpm
+            elif position == 0 or rng.random() < 1 / MEAN_SPELL:
                 speed, load = rng.uniform(*SPEED_SHARES), round(rng.uniform(*LOAD_SHARES), 1)
             samples = SENSOR_NOISE * rng.standard_normal(round(self.seconds * self.rate_hz))
-            if rng.random() > STOP_CHANCE or position in (0, self.count - 1):
+            if self.steady_rpm or rng.random() > STOP_CHANCE or position in (0, self.count - 1):
                 samples += self._running(habits, position, speed, load, frequencies, rng)
             yield Recording(
                 name=f"simulated-{self.seed}-{position:04d}",
