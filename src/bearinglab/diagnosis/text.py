@@ -10,6 +10,7 @@ from bearinglab.diagnosis.judging import urgency
 from bearinglab.domain.diagnosis import Diagnosis
 from bearinglab.domain.finding import FAULT, NO_EVIDENCE, SUSPECT
 from bearinglab.domain.levels import ALERT, DANGER
+from bearinglab.domain.superseded import superseded
 from bearinglab.reports.tables import text_table
 
 MAX_NAMED = 20
@@ -19,8 +20,12 @@ ALWAYS_SHOWN = ("file", "status", "verdict")
 
 
 def as_text(results: Sequence[Diagnosis]) -> str:
-    """The table, the reasons and, for several recordings, a tally."""
+    """The table, the reasons and, for several recordings, a tally.
+
+    Of a long history, only each point's latest recordings are shown in full.
+    """
     width = min(WIDEST, shutil.get_terminal_size((WIDEST, 0)).columns)
+    results, earlier = _shown_and_earlier(results)
     names = _names(results)
     table = _table(names, results)
     folder = os.path.commonprefix(names).rpartition(os.sep)[0]  # noqa: RUF071 (names are text)
@@ -31,11 +36,48 @@ def as_text(results: Sequence[Diagnosis]) -> str:
     if len(results) > 1:
         lists = _needing_a_look(names, results) if len(results) > MAX_NAMED else []
         paragraphs.append([*lists, _tally(results)])
+    paragraphs.append(_history(earlier))
     wrapper = textwrap.TextWrapper(
         width, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
     )
     wrapped = ("\n".join(map(wrapper.fill, lines)) for lines in paragraphs if lines)
     return "\n\n".join([table, *wrapped])
+
+
+def _shown_and_earlier(results: Sequence[Diagnosis]) -> tuple[list[Diagnosis], list[Diagnosis]]:
+    shown: list[Diagnosis] = []
+    earlier: list[Diagnosis] = []
+    for each, is_superseded in zip(results, superseded(results), strict=True):
+        is_left_out = is_superseded and not each.error and len(results) > MAX_NAMED
+        (earlier if is_left_out else shown).append(each)
+    return shown, earlier
+
+
+def _history(earlier: Sequence[Diagnosis]) -> list[str]:
+    """What the superseded recordings showed, with a line for each finding at each point."""
+    if not earlier:
+        return []
+    days = defaultdict(list)
+    for each in earlier:
+        for finding in _findings(each):
+            place = " ".join(filter(None, [each.machine, each.point]))
+            days[place, finding].append(f"{each.time:%Y-%m-%d}")
+    lines = [
+        f"  {place}: {finding} in {len(dates)}, {' to '.join(sorted({min(dates), max(dates)}))}"
+        for (place, finding), dates in days.items()
+    ]
+    heading = (
+        f"These are each point's latest. --csv, --json and --report have the {len(earlier)} earlier"
+    )
+    return [heading + (", among them:" if lines else " too."), *lines]
+
+
+def _findings(result: Diagnosis) -> list[str]:
+    """Whatever needs a look."""
+    findings = [_outcome(result)] if result.status in (FAULT, SUSPECT) else []
+    if result.alarm in (ALERT, DANGER):
+        findings.append(result.alarm)
+    return findings
 
 
 def _names(results: Sequence[Diagnosis]) -> list[str]:
@@ -106,10 +148,8 @@ def _without_name(result: Diagnosis) -> str:
 def _needing_a_look(names: Sequence[str], results: Sequence[Diagnosis]) -> list[str]:
     files = defaultdict(list)
     for name, each in zip(names, results, strict=True):
-        if each.status in (FAULT, SUSPECT):
-            files[_outcome(each)].append(name)
-        if each.alarm in (ALERT, DANGER):
-            files[each.alarm].append(name)
+        for finding in _findings(each):
+            files[finding].append(name)
     return [f"{outcome}: {_some(alike, MAX_NAMED)}" for outcome, alike in sorted(files.items())]
 
 

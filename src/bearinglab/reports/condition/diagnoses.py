@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from functools import partial
 from itertools import takewhile
 from pathlib import Path
@@ -13,11 +13,11 @@ from bearinglab.domain.diagnosis import UNCERTAIN, Diagnosis
 from bearinglab.domain.finding import FAULT, NO_EVIDENCE, NOT_JUDGED, SUSPECT
 from bearinglab.domain.levels import ALERT, DANGER
 from bearinglab.domain.recording import Recording
+from bearinglab.domain.superseded import superseded
 from bearinglab.ingest.reading import checked
 from bearinglab.reports.condition.content import RANKS, About, Row, damage_text, time_text
 from bearinglab.reports.condition.page import write_report
 
-ONE_ROUND = timedelta(days=1)  # a point's axes may be measured one after the other
 UNDATED = datetime.min.replace(tzinfo=UTC)
 FINDINGS = {
     DANGER: "High vibration",
@@ -34,8 +34,9 @@ def write_diagnosis_report(
     """Write the page. Each entry reads the recording of its result again, should it be plotted."""
     answers = Counter(result.file for result in results)
     by_point = defaultdict(list)
-    for result, entry in zip(results, entries, strict=True):
+    for result, entry, is_superseded in zip(results, entries, superseded(results), strict=True):
         row = _row(result, entry, has_siblings=answers[result.file] > 1)
+        row = replace(row, is_current=not is_superseded)
         by_point[row.machine, result.point, result.channel].append(row)
     rows = [
         row
@@ -98,24 +99,18 @@ def _level(result: Diagnosis) -> str:
 
 
 def _over_time(rows: list[Row], *, is_one_point: bool) -> list[Row]:
-    """Dates each finding. Only at a named point does a later recording supersede an earlier one."""
-    judged = [row for row in rows if row.time and row.status != NOT_JUDGED]
-    latest_first = sorted(judged, key=lambda row: row.time or UNDATED, reverse=True)
-    if not (is_one_point and judged):
+    """Dates each current finding."""
+    if not is_one_point:
         return [replace(row, since=time_text(row.time)) for row in rows]
-    latest = latest_first[0].time or UNDATED
-    current = {row for row in rows if not row.time or latest - row.time < ONE_ROUND}
+    earlier = [row for row in rows if not row.is_current and row.status != NOT_JUDGED]
+    earlier.sort(key=lambda row: row.time or UNDATED, reverse=True)
 
     def since(row: Row) -> str:
         """The start of the unbroken run of this finding that leads up to the row."""
-        earlier = (each for each in latest_first if each not in current)
         run = takewhile(lambda each: each.finding == row.finding, earlier)
         return time_text([row, *run][-1].time)
 
-    return [
-        replace(row, since=since(row)) if row in current else replace(row, is_current=False)
-        for row in rows
-    ]
+    return [replace(row, since=since(row)) if row.is_current else row for row in rows]
 
 
 def _read(entry: Entry, result: Diagnosis) -> tuple[Recording, Diagnosis]:
