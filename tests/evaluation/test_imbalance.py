@@ -73,3 +73,11 @@ def test_a_run_trains_on_the_thinned_side():
     with pytest.raises(BearingLabError, match="the pool has 1 windows of class"):
         bearinglab.run(*quick, "imbalance.ratio=10")
     assert "thinned to 2 to 1" in bearinglab.run(*quick, "imbalance.ratio=2").report
+
+
+def test_a_search_on_thinned_noisy_data_gives_a_config_that_runs_on_its_held_out_side():
+    data = ["dataset.bearings_per_class=4", "dataset.seconds=2", "dataset.speeds_rpm=[1800]"]
+    study = ["imbalance.ratio=1.5", "noise.snr_db=0", "noise.side=test", "protocol=holdout"]
+    bearinglab.tune(*data, *study, "features=statistics", "search.trials=1", output_dir="out")
+    report = bearinglab.run("experiment=tuned", "repeats=1", config_dir="out/conf").report
+    assert all(each in report for each in ("held out from tuning", "1.5 to 1", "noise at 0 dB"))

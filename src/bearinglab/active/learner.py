@@ -27,14 +27,21 @@ class Learner:
 
     Parameters
     ----------
-    features : shape (n_windows, n_features); an array, a list of rows or a DataFrame.
-        A window is a row's position, never its index
-    classifier : any scikit-learn classifier with `predict_proba`; by default `RandomForest()`
-    strategy : what to ask next; by default `Coverage()`
-    seed : for the strategy, and for a classifier whose `random_state` is None
-    classes : labels known beforehand. Others are appended as they are told
-    bearings : shape (n_windows,); each window's physical bearing, for a `Calibrated` classifier
-    units : shape (n_windows,); windows with equal values are asked about and labelled together
+    features
+        Shape (n_windows, n_features); an array, a list of rows or a DataFrame. A window is a row's
+        position, never its index.
+    classifier
+        Any scikit-learn classifier with `predict_proba`; by default `RandomForest()`.
+    strategy
+        What to ask next; by default `Coverage()`.
+    seed
+        Seeds the strategy, and a classifier whose `random_state` is None.
+    classes
+        Labels known beforehand. Others are appended as they are told.
+    bearings
+        Shape (n_windows,); each window's physical bearing, for a `Calibrated` classifier.
+    units
+        Shape (n_windows,); windows with equal values are asked about and labelled together.
 
     Examples
     --------
@@ -95,7 +102,7 @@ class Learner:
         return checked_queries(self._strategy, chosen, self.pool, count)
 
     def tell(self, window: int, label: Hashable) -> None:
-        """A label is text or a number. Telling again corrects it."""
+        """Give the window its label, which is text or a number. Telling again corrects it."""
         unit, name = self._unit(window), _as_label(label)
         if name not in self.classes:
             self.classes.append(name)
@@ -113,7 +120,7 @@ class Learner:
         self.pool.mark(window, is_open=True)
 
     def predict_proba(self, features: Table | ArrayLike) -> np.ndarray:
-        """Shape (n_rows, n_classes), in the order of `classes`."""
+        """Each row's probabilities: shape (n_rows, n_classes), in the order of `classes`."""
         columns = list(getattr(features, "columns", ()))
         if columns and self._columns and columns != self._columns:
             raise BearingLabError(

@@ -27,20 +27,30 @@ def compare(
 
     Parameters
     ----------
-    *runs : results, output folders or MLflow run ids, or lists of them
-    sweep : a sweep's name. With neither runs nor a sweep: the latest sweep.
-        MLflow is imported only for sweeps and run ids
-    rows, columns : config keys, such as "strategy" and "dataset". By default, the varied keys of
-        the method give the rows and those of the task the columns. Seeds are pooled
-    baseline : the row to test the others against. By default, all pairs are tested
-    x : a numeric key to draw the scores against. By default, the first among columns and rows
-    metric : any that the runs logged, such as macro_f1 or false_alarm_rate
-    target : the score, from 0 to 1, to count the labels to
-    output_dir : a folder for the page, tables and figures. By default no file is written
+    *runs
+        Results, output folders or MLflow run ids, or lists of them.
+    sweep
+        A sweep's name. With neither runs nor a sweep: the latest sweep. MLflow is imported only for
+        sweeps and run ids.
+    rows
+        Config keys for the rows, such as "strategy". By default, the method's varied keys.
+    columns
+        Keys for the columns, such as "dataset". By default, the task's. Seeds are pooled.
+    baseline
+        The row to test the others against. By default, all pairs are tested.
+    x
+        A numeric key to draw the scores against. By default, the first among columns and rows.
+    metric
+        Any that the runs logged, such as macro_f1 or false_alarm_rate.
+    target
+        The score, from 0 to 1, to count the labels to.
+    output_dir
+        A folder for the page, tables and figures. By default no file is written.
 
     Returns
     -------
     Comparison
+        The table, its tests and the conclusion.
 
     Examples
     --------

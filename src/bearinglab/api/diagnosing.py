@@ -38,22 +38,42 @@ def diagnose(
 
     Parameters
     ----------
-    paths : files, folders, manifests or `Recording`s, one or several; or, with `rate_hz`, samples
-        of shape (n_samples,) or (n_samples, n_channels)
-    model : what `open_model` takes or returns. Without one, the fault lines decide
-    rate_hz, rpm, bearing_type : the sampling rate, the shaft speed, and a type such as "6205"
-    channel : a name or a position; "all" judges the channels together, "each" one by one. The
-        default is "each", but a `Recording` is judged whole
-    units, sensitivity : of the stored samples, such as "V", and of the sensor, such as "100 mV/g"
-    pattern : what file names mean, such as "{machine}_{rpm}_{time}"
-    tacho, pulses_per_turn : a file's channel that measures the speed, and its pulses per turn
-    threshold : the probability that a model's class must pass
-    machine_class : for velocity zones, such as "medium-rigid"; or your own three limits in mm/s
-    baseline : a folder or manifest of known-good recordings to compare each one with
+    paths
+        Files, folders, manifests or `Recording`s, one or several; or, with `rate_hz`, samples of
+        shape (n_samples,) or (n_samples, n_channels).
+    model
+        A model's folder, a run's output folder or id, a registered name, or a model object. Without
+        one, the fault lines decide.
+    rate_hz
+        The sampling rate, if it is not stated with the samples.
+    rpm
+        The shaft speed; a nameplate's will do.
+    bearing_type
+        A catalogued type, such as "6205", or fault orders as "bpfi=5.415,bpfo=3.585".
+    channel
+        A name or a position; "all" judges the channels together, "each" one by one. The default is
+        "each", but a `Recording` is judged whole.
+    units
+        The units of the stored samples, such as "g" or "V".
+    sensitivity
+        The sensitivity of the sensor, such as "100 mV/g".
+    pattern
+        What file names mean, such as "{machine}_{rpm}_{time}".
+    tacho
+        The name or position of a file's channel that measures the speed.
+    pulses_per_turn
+        How many pulses that channel gives per turn of the shaft.
+    threshold
+        The probability that a model's class must pass.
+    machine_class
+        For velocity zones, such as "medium-rigid"; or your own three limits in mm/s.
+    baseline
+        A folder or manifest of known-good recordings to compare each one with.
 
     Returns
     -------
-    A list of `Diagnosis`, with `.table` and `.passed_over`.
+    Diagnoses
+        A list of `Diagnosis`, with `.table` and `.passed_over`.
 
     Examples
     --------

@@ -33,19 +33,26 @@ def run(
 
     Parameters
     ----------
-    *overrides : as on the command line, such as "classifier=svm" or "repeats=3"
-    output_dir : a folder for the tables, figures and model. By default no file is written
-    track : also keep the run in MLflow, with its files in `output_dir` or a new folder under
-        outputs/, and features in the cache folder. By default MLflow is not even imported
-    config_dir : a folder with configs of your own
-    progress : show progress bars
-    **parts : dataset, features, classifier, strategy, split or protocol, each as the name of a
-        config or as an object. A classifier is any of scikit-learn's with `predict_proba`.
-        A dataset is `Arrays`, a list of `Recording`, or an object with `recordings()`
+    *overrides
+        As on the command line, such as "classifier=svm" or "repeats=3".
+    output_dir
+        A folder for the tables, figures and model. By default no file is written.
+    track
+        Also keep the run in MLflow, with its files in `output_dir` or a new folder under outputs/,
+        and features in the cache folder. By default MLflow is not even imported.
+    config_dir
+        A folder with configs of your own.
+    progress
+        Show progress bars.
+    **parts
+        Dataset, features, classifier, strategy, split or protocol, each as the name of a config or
+        as an object. A classifier is any of scikit-learn's with `predict_proba`. A dataset is
+        `Arrays`, a list of `Recording`, or an object with `recordings()`.
 
     Returns
     -------
     RunResult
+        The scores, tables, figures and model.
 
     Examples
     --------
@@ -91,22 +98,40 @@ def learning_curve(
 
     Parameters
     ----------
-    X : shape (n_rows, n_features) or, with `features` and `rate_hz`, (n_rows, n_samples)
-    y : shape (n_rows,); the true labels, which the learner is told only when it asks
-    groups : shape (n_rows,); each row's physical bearing, which a split keeps on one side.
-        Without it, each row counts as a bearing of its own
-    features, classifier, strategy, split : each the name of a config, or an object
-    rate_hz, rpm, bearing_type : as for `Arrays`; the last two serve features of fault orders
-    initial_per_class, queries, batch_size : labels given at first, asked for in all, and per step
-    repeats, seed : how many splits are drawn, and from which random numbers
-    healthy : the class that means no fault, unless it has a usual name such as normal
-    name : what reports and comparisons call the run
-    overrides : any other setting, such as ["protocol.labeller.error_rate=0.1"]
-    output_dir, track, config_dir, progress : as for `run`
+    X
+        Shape (n_rows, n_features) or, with `features` and `rate_hz`, (n_rows, n_samples).
+    y
+        Shape (n_rows,); the true labels, which the learner is told only when it asks.
+    groups
+        Shape (n_rows,); each row's physical bearing, which a split keeps on one side. Without it,
+        each row counts as a bearing of its own.
+    features, classifier, strategy, split
+        Each the name of a config, or an object.
+    rate_hz, rpm, bearing_type
+        As for `Arrays`.
+    initial_per_class
+        Labels of each class that are given at the start.
+    queries
+        Labels to ask for after those.
+    batch_size
+        Labels to ask for between two fits.
+    repeats
+        How many splits are drawn.
+    seed
+        Fixes the splits and every other random draw.
+    healthy
+        The class that means no fault, unless it has a usual name such as normal.
+    name
+        What reports and comparisons call the run.
+    overrides
+        Any other setting, such as ["protocol.labeller.error_rate=0.1"].
+    output_dir, track, config_dir, progress
+        As for `run`.
 
     Returns
     -------
-    RunResult, in whose tables the column `window` is the position of a row in `X`
+    RunResult
+        In its tables, the column `window` is the position of a row in `X`.
 
     Examples
     --------
@@ -151,13 +176,20 @@ def tune(
 
     Parameters
     ----------
-    *overrides, output_dir, track, config_dir, progress, **parts : as for `run`. The study is
-        stored, and so can be resumed, with `track` or an override of search.storage or
-        search.study. The settings of a scikit-learn object are searched like a config's
+    *overrides
+        As for `run`, and settings of the search such as "search.trials=20".
+    track
+        As for `run`. It also stores the study, which can then be resumed; so does an override of
+        search.storage or search.study.
+    output_dir, config_dir, progress
+        As for `run`.
+    **parts
+        As for `run`. The settings of a scikit-learn object are searched like a config's.
 
     Returns
     -------
     TuneResult
+        The chosen settings, the trials and the test scores.
 
     Examples
     --------

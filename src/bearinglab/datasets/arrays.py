@@ -23,15 +23,22 @@ class Arrays:
 
     Parameters
     ----------
-    X : shape (n_rows, n_features) or (n_rows, n_samples); an array, a list or a DataFrame
-    y : shape (n_rows,); text or numbers, which become text. A row with None or NaN is not used
-    groups : shape (n_rows,); each row's physical bearing. Without it, each row counts as a
-        bearing of its own, and scores are too high if that is untrue
-    rate_hz : the sampling rate, which makes the rows windows
-    rpm : the shaft speed, one number or shape (n_rows,), for features of fault orders
-    bearing_type : such as 6205 or "bpfi=5.415,bpfo=3.585", for those features too
-    path : an .npz file. Text in place of an array is then the name of an array in it;
-        otherwise it is the path of an .npy file. Nothing is unpickled
+    X
+        Shape (n_rows, n_features) or (n_rows, n_samples); an array, a list or a DataFrame.
+    y
+        Shape (n_rows,); text or numbers, which become text. A row with None or NaN is not used.
+    groups
+        Shape (n_rows,); each row's physical bearing. Without it, each row counts as a bearing of
+        its own, and scores are too high if that is untrue.
+    rate_hz
+        The sampling rate, which makes the rows windows.
+    rpm
+        The shaft speed, one number or shape (n_rows,), for features of fault orders.
+    bearing_type
+        Such as 6205 or "bpfi=5.415,bpfo=3.585", for those features too.
+    path
+        An .npz file. Text in place of an array is then the name of an array in it; otherwise it is
+        the path of an .npy file. Nothing is unpickled.
 
     Examples
     --------

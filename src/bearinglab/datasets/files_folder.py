@@ -8,6 +8,7 @@ from operator import itemgetter
 from pathlib import Path
 
 from bearinglab.datasets.files_entry import Entry, spelt_alike
+from bearinglab.datasets.manifest import is_manifest
 from bearinglab.datasets.readers import is_recording_file
 from bearinglab.datasets.signal_options import SignalOptions
 from bearinglab.domain.diagnosis import holds_verdicts
@@ -59,7 +60,10 @@ def list_folder(folder: Path, options: SignalOptions, known: Container[str] = ()
         if place in known:
             continue
         name, path = "/".join(parts), Path(place)
-        if _is_recording(path):
+        if _is_other_manifest(path):
+            if not known:  # the user may have meant it to be used
+                passed_over.append(encodable(name))
+        elif _is_recording(path):
             entry = options.complete(Entry(path, name))
             label = None if entry.label else _label(parts[: -1 - n_explained])
             entries.append(replace(entry, label=label) if label else entry)
@@ -87,6 +91,13 @@ def holds_history(csv: Path) -> bool:
     """True for a table that `trend --csv` wrote."""
     with csv.open("rb", buffering=0) as file:
         return file.read(len(HISTORY_HEADER)) == HISTORY_HEADER
+
+
+def _is_other_manifest(path: Path) -> bool:
+    """True for a CSV list of recordings that is neither a folder's own nor a table of results."""
+    if path.suffix.lower() != ".csv" or path.name.lower() in MANIFEST_NAMES:
+        return False
+    return _is_recording(path) and is_manifest(path)
 
 
 def _is_recording(path: Path) -> bool:

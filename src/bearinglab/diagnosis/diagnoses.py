@@ -21,8 +21,10 @@ class Diagnoses(list[Diagnosis]):
 
     Parameters
     ----------
-    results : one for each recording
-    passed_over : the paths in a folder that were not taken for recordings
+    results
+        One for each recording.
+    passed_over
+        The paths in a folder that were not taken for recordings.
 
     Examples
     --------

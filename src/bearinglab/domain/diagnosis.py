@@ -42,11 +42,13 @@ class Diagnosis:
     """
 
     file: str
+    """The recording's path or name."""
     verdict: str | None
-    """A class, `NO_FAULT`, `UNCERTAIN` (with a model), or None if the file could not be judged."""
+    """A part or class, `none`, `uncertain` (with a model), or None after an error."""
     ranking: list[str] = field(default_factory=list)
     """Class names, most likely first."""
     reason: str = ""
+    """The evidence, in words."""
     probability: float | None = None
     """With a model: of the first in `ranking`, averaged over windows."""
     agreement: float | None = None
@@ -54,7 +56,9 @@ class Diagnosis:
     scores: dict[str, float] = field(default_factory=dict)
     """Per class: its probability, or without a model its tallest line over the noise, in dB."""
     flags: list[str] = field(default_factory=list)
+    """Doubts about the signal, such as clipping."""
     error: str | None = None
+    """Why the file could not be judged."""
     channel: str | None = None
     """The channel that was judged, if it has a name; several are joined by commas."""
     status: str = NOT_JUDGED
@@ -62,8 +66,9 @@ class Diagnosis:
     faults: list[str] = field(default_factory=list)
     """Every damaged part, strongest first; `bearing` if the part cannot be told."""
     rpm: float | None = None
+    """The speed that was used."""
     rpm_source: str | None = None
-    """The speed that was used, and whether it is `stated`, `measured` or from a `tacho`."""
+    """Whether that speed is `stated`, `measured` or from a `tacho`."""
     rpm_range: tuple[float, float] | None = None
     """The lowest and highest speed, if it varied."""
     depths: dict[str, float] = field(default_factory=dict)
@@ -71,6 +76,7 @@ class Diagnosis:
     families: list[Family] = field(default_factory=list)
     """The evidence: every family of lines in the envelope spectrum, the deepest first."""
     hints: list[Hint] = field(default_factory=list)
+    """Troubles of the machine that are no bearing damage, such as imbalance."""
     likely_balls: int | None = None
     """If no bearing was given and a race is named: how many balls its order implies."""
     impulsiveness: float | None = None

@@ -70,9 +70,12 @@ class Recording(RecordingInfo):
 
     Parameters
     ----------
-    samples : shape (n_samples,) or (n_samples, n_channels); any finite numbers
-    name, rate_hz : required. Every other field of `RecordingInfo` may be missing, and is then
-        never assumed
+    samples
+        Shape (n_samples,) or (n_samples, n_channels); any finite numbers.
+    name
+        What results call it.
+    rate_hz
+        The sampling rate. The other fields may be missing, and are then never assumed.
 
     Examples
     --------

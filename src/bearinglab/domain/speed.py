@@ -13,10 +13,13 @@ class SpeedProfile:
 
     Parameters
     ----------
-    seconds : shape (n_points,), rising, counted from the recording's first sample
-    rpm : shape (n_points,)
-    is_applied : whether the samples are already at equal steps of shaft angle. `seconds` still
-        counts the time in which they were recorded
+    seconds
+        Shape (n_points,), rising, counted from the recording's first sample.
+    rpm
+        Shape (n_points,).
+    is_applied
+        Whether the samples are already at equal steps of shaft angle. `seconds` still counts the
+        time in which they were recorded.
 
     Examples
     --------

@@ -23,8 +23,10 @@ class Recordings(list[Recording]):
 
     Attributes
     ----------
-    problems : one for each file or channel that cannot be used, with its `entry` and `message`
-    passed_over : the paths in a folder that were not taken for recordings
+    problems
+        One for each file or channel that cannot be used, with its `entry` and `message`.
+    passed_over
+        The paths in a folder that were not taken for recordings.
 
     Examples
     --------
@@ -94,18 +96,33 @@ def load(
 
     Parameters
     ----------
-    paths : a file, a folder or a manifest, or several
-    rate_hz, rpm, bearing_type : the sampling rate, the shaft speed, and a type such as "6205"
-    channel : a name or a position. By default each channel is a recording; "all" keeps a file's
-        channels in one, of shape (n_samples, n_channels)
-    units, sensitivity : of the stored samples, such as "V", and of the sensor, such as "100 mV/g"
-    pattern : what file names mean, such as "{machine}_{rpm}_{time}"
-    tacho, pulses_per_turn : the channel that measures the speed, and its pulses per turn
+    paths
+        A file, a folder or a manifest, or several.
+    rate_hz
+        The sampling rate, if it is not stated with the samples.
+    rpm
+        The shaft speed; a nameplate's will do.
+    bearing_type
+        A catalogued type, such as "6205", or fault orders as "bpfi=5.415,bpfo=3.585".
+    channel
+        A name or a position. By default each channel is a recording; "all" keeps a file's channels
+        in one, of shape (n_samples, n_channels).
+    units
+        The units of the stored samples, such as "g" or "V".
+    sensitivity
+        The sensitivity of the sensor, such as "100 mV/g".
+    pattern
+        What file names mean, such as "{machine}_{rpm}_{time}".
+    tacho
+        The name or position of a file's channel that measures the speed.
+    pulses_per_turn
+        How many pulses that channel gives per turn of the shaft.
 
     Returns
     -------
-    A list of `Recording`, with `.table`, `.problems` and `.passed_over`. If nothing at all can be
-    read, `BearingLabError` is raised.
+    Recordings
+        A list of `Recording`, with `.table`, `.problems` and `.passed_over`. If nothing at all can
+        be read, `BearingLabError` is raised.
 
     Examples
     --------

@@ -85,8 +85,14 @@ def track_speed(recording: Recording) -> SpeedProfile:
 
     Parameters
     ----------
-    recording : its `shaft_rpm`, if any, says roughly which of the lines is the shaft's. Raises
-        `BearingLabError` if there is none and the lines do not tell
+    recording
+        Its `shaft_rpm`, if any, says roughly which of the lines is the shaft's. If there is none
+        and the lines do not tell, `BearingLabError` is raised.
+
+    Returns
+    -------
+    SpeedProfile
+        The speed in rpm against the time in seconds.
 
     Examples
     --------

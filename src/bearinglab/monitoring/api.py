@@ -55,17 +55,23 @@ def trend(
 
     Parameters
     ----------
-    source : folders, manifests or files, one or several; or a list of `Recording`
-    rate_hz, rpm, bearing_type, channel, units, sensitivity, pattern, tacho, pulses_per_turn :
-        as for `diagnose`. Speed and bearing are needed only to name the damaged part
-    machine_class : for velocity zones: a class such as "medium-rigid", or "1.4/2.8/4.5" in mm/s
-    restart : repairs, from which a new baseline is learnt. Each is a time or the first file
-        afterwards, with the machine or point in front if there are several: "pump 3=2024-03-01"
+    source
+        Folders, manifests or files, one or several; or a list of `Recording`.
+    rpm, bearing_type
+        As for `diagnose`. Needed only to name the damaged part.
+    rate_hz, channel, units, sensitivity, pattern, tacho, pulses_per_turn
+        As for `diagnose`.
+    machine_class
+        For velocity zones: a class such as "medium-rigid", or "1.4/2.8/4.5" in mm/s.
+    restart
+        Repairs, from which a new baseline is learnt. Each is a time or the first file afterwards,
+        with the machine or point in front if there are several: "pump 3=2024-03-01".
 
     Returns
     -------
-    A list of `PointTrend`, the most urgent first, with `.table`, `.history`, `.problems` and
-    `.notices`.
+    Trends
+        A list of `PointTrend`, the most urgent first, with `.table`, `.history`, `.problems` and
+        `.notices`.
 
     Examples
     --------

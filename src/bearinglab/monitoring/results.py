@@ -62,7 +62,7 @@ class History:
 
 @dataclass(frozen=True, kw_only=True)
 class PointTrend:
-    """The condition of one point and channel. docs/trend.md describes each field.
+    """The condition of one point and channel. The fields are those of `trend --json`.
 
     Examples
     --------
@@ -80,6 +80,7 @@ class PointTrend:
     first_alarm: str | None
     """The file at which it first reached `alert` or `danger`."""
     fault: str
+    """The damaged part, as a `Diagnosis` gives its `verdict`."""
     source: str | None
     """Another point, whose damage this one only hears."""
     machine: str | None
@@ -119,10 +120,16 @@ class Trends(list[PointTrend]):
 
     Parameters
     ----------
-    points : one for each point and channel
-    problems : the files and channels that could not be used
-    notices : what else was left out, and why
-    source, options : what was asked for
+    points
+        One for each point and channel.
+    problems
+        The files and channels that could not be used.
+    notices
+        What else was left out, and why.
+    source
+        The path that was asked for.
+    options
+        The options that were given.
 
     Examples
     --------

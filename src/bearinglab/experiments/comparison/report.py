@@ -35,18 +35,28 @@ class Comparison:
 
     Attributes
     ----------
-    conclusion : one sentence
-    scores : a DataFrame of the pooled means, in the table's rows and columns
-    overall : a DataFrame with each row's mean over the columns, its difference from the baseline
-        or the best, the corrected p, its verdict, mean rank and place. Empty if nothing is ranked
-    cells : a tidy DataFrame with the same for each cell, and a column per varied key
-    repeats : a tidy DataFrame with a row per run, arm and repeat
-    table : a DataFrame with a row per run and the columns of comparison.csv. Runs with the same
-        data, splits and label counts form a `group`, and `rank` orders their means
-    latex : the table as LaTeX source
-    figures : Matplotlib figures by name, drawn when first asked for
-    notes : sentences on what was left out, pooled and tested
-    output_dir : where the files are, or None
+    conclusion
+        One sentence.
+    scores
+        A DataFrame of the pooled means, in the table's rows and columns.
+    overall
+        A DataFrame with each row's mean over the columns, its difference from the baseline or the
+        best, the corrected p, its verdict, mean rank and place. Empty if nothing is ranked.
+    cells
+        A tidy DataFrame with the same for each cell, and a column per varied key.
+    repeats
+        A tidy DataFrame with a row per run, arm and repeat.
+    table
+        A DataFrame with a row per run and the columns of comparison.csv. Runs with the same data,
+        splits and label counts form a `group`, and `rank` orders their means.
+    latex
+        The table as LaTeX source.
+    figures
+        Matplotlib figures by name, drawn when first asked for.
+    notes
+        Sentences on what was left out, pooled and tested.
+    output_dir
+        Where the files are, or None.
 
     Examples
     --------

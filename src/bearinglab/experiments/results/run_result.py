@@ -24,16 +24,28 @@ class RunResult:
 
     Attributes
     ----------
-    name, report : text
-    metrics : the final value of each metric; `NAME_low` and `NAME_high` bound its 95% interval
-    scores : the same as a DataFrame, with a row per metric and the columns mean, low and high
-    tables : DataFrames by name. A learning curve has curves, mean_curves, final_scores, queries,
-        folds, bearings and predictions; a holdout run has scores, folds and bearings
-    figures : Matplotlib figures by name, drawn when first asked for
-    model : has `classes` and `predict_proba`, from (n_rows, n_samples) or, for a feature table,
-        (n_rows, n_features) to (n_rows, n_classes). None if the protocol gives none
-    summary : the content of summary.json, with the data's digests and the leakage
-    output_dir, run_id : the folder and the MLflow run, or None
+    name
+        What comparisons call the run.
+    report
+        The text that the command prints.
+    metrics
+        The final value of each metric; `NAME_low` and `NAME_high` bound its 95% interval.
+    scores
+        The same as a DataFrame, with a row per metric and the columns mean, low and high.
+    tables
+        DataFrames by name. A learning curve has curves, mean_curves, final_scores, queries, folds,
+        bearings and predictions; a holdout run has scores, folds and bearings.
+    figures
+        Matplotlib figures by name, drawn when first asked for.
+    model
+        Has `classes` and `predict_proba`, from (n_rows, n_samples) or, for a feature table,
+        (n_rows, n_features) to (n_rows, n_classes). None if the protocol gives none.
+    summary
+        The content of summary.json, with the data's digests and the leakage.
+    output_dir
+        The folder with the run's files, or None.
+    run_id
+        The MLflow run, or None.
 
     Examples
     --------
@@ -102,8 +114,10 @@ class TuneResult(RunResult):
 
     Attributes
     ----------
-    params : the chosen value of each searched key; empty if another worker gives the result
-    trials : a DataFrame with a row per trial: its settings, state and validation score
+    params
+        The chosen value of each searched key; empty if another worker gives the result.
+    trials
+        A DataFrame with a row per trial: its settings, state and validation score.
 
     Examples
     --------

@@ -41,7 +41,7 @@ class Scoreboard:
 
     Examples
     --------
-    >>> score("manifest.csv").scores.columns.tolist()  # doctest: +SKIP
+    >>> score(simulated=1, disturbances=["as_recorded"]).scores.columns.tolist()
     ['disturbance', 'rig', 'measure', 'count', 'total', 'share']
     """
 
@@ -80,13 +80,25 @@ def score(
 
     Parameters
     ----------
-    manifests : a row's rig is its `machine`, or else the manifest's name
-    simulated : add the simulated rig, with this many machines of each kind
-    disturbances : their names. `as_recorded` is always scored
-    model, threshold : as for `diagnose`
-    seed : of the disturbances' draws, and of the simulated rig
-    output_dir : where to write `scores.csv` and `verdicts.csv`
-    track : log an MLflow run
+    *manifests
+        Manifests with labels. A row's rig is its `machine`, or else the manifest's name.
+    simulated
+        Add the simulated rig, with this many machines of each kind.
+    disturbances
+        The names of those to apply. `as_recorded` is always scored.
+    model, threshold
+        As for `diagnose`.
+    seed
+        Fixes the disturbances' draws and the simulated rig.
+    output_dir
+        Where to write `scores.csv` and `verdicts.csv`.
+    track
+        Log an MLflow run.
+
+    Returns
+    -------
+    Scoreboard
+        The counts, and every verdict.
 
     Examples
     --------
