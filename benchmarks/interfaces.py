@@ -20,6 +20,7 @@ IN_PYTHON = ["Python, ms", "MB added"]
 IN_TERMINAL = ["command, s", "peak MB", "silence, s"]
 # 96, 384 and 3,840 windows of 1 s.
 SECONDS = [f"dataset.seconds={seconds}" for seconds in (1, 4, 40)]
+OF_EXTRAS = ("cnn", "minirocket")
 ENSEMBLES = ("eemd", "ceemdan")
 
 
@@ -38,19 +39,35 @@ def commands():
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
         rows["ui, until it answers"] = [watch("ui", "--port", port, server=True)]
-        folders = [folder_of(count) for count in (2, 200, 2000)]
-        for name, *more in (
-            ["diagnose: 2 / 200 / 2,000 files"],
-            ["diagnose --model", "--model", "trained"],
-            ["diagnose --report", "--report"],
-        ):
-            rows[name] = [watch("diagnose", folder, *SIGNAL, *more) for folder in folders]
-        rows["label, until it answers"] = [
-            watch("label", folder, *SIGNAL, "--no-browser", server=True) for folder in folders
-        ]
-        rows["manifest"] = [watch("manifest", folder, *SIGNAL) for folder in folders]
         rows["fetch"] = [watch("fetch")]
     return text_table(["command", *IN_TERMINAL], [[name, *cells(r)] for name, r in rows.items()])
+
+
+def plant():
+    """An engineer's commands and functions, on 20, 200 and 2,000 files."""
+    import bearinglab
+
+    commands = (
+        "diagnose",
+        "diagnose --model trained",
+        "diagnose --report",
+        "trend",
+        "trend --report",
+        "manifest",
+        "label --no-browser",
+    )
+    with _project():
+        watch("run", "protocol=holdout", "output_dir=trained")
+        folders, rows = [folder_of(count) for count in (20, 200, 2000)], []
+        for command in commands:
+            name, *options = command.split()
+            runs = [watch(name, at, *SIGNAL, *options, server=name == "label") for at in folders]
+            rows.append([command, *cells(runs)])
+        for function in (bearinglab.diagnose, bearinglab.trend):
+            call = partial(function, rate_hz=RATE_HZ, rpm=RPM, bearing_type="6205")
+            times = " / ".join(f"{_seconds(partial(call, at)):.1f}" for at in folders)
+            rows.append([f"bearinglab.{function.__name__}", times, "", ""])
+    return text_table(["20 / 200 / 2,000 files", *IN_TERMINAL], rows)
 
 
 def extractors():
@@ -133,6 +150,8 @@ def _options(group):
     from bearinglab.config.hydra_app import CONF
 
     for path in sorted((CONF / group).glob("*.yaml")):
+        if path.stem in OF_EXTRAS:
+            continue
         config, _ = compose("config", [f"{group}={path.stem}"], None, CONF)
         yield path.stem, build_part(config, group)
 

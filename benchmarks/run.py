@@ -1,13 +1,14 @@
 """Prints the speed tables of docs/speed.md, with the peers run side by side."""
 
 import argparse
+import shutil
 import subprocess
 import sys
 import tempfile
 import warnings
 from pathlib import Path
 
-from interfaces import classifiers, commands, extractors, readers, strategies
+from interfaces import classifiers, commands, extractors, plant, readers, strategies
 from measure import BEARINGLAB, best_seconds, process
 
 from bearinglab.reports.tables import text_table
@@ -23,6 +24,14 @@ start = time.perf_counter()
 call()
 print(time.perf_counter() - start, before)
 """
+SECOND_CALL = """
+import bearinglab, time
+for _ in range(2):
+    start = time.perf_counter()
+    bearinglab.run("experiment=al_forest", "feature_cache=null")
+print(time.perf_counter() - start)
+"""
+FIRST_RELEASE = "42a13ab"
 
 
 def kernels():
@@ -71,14 +80,36 @@ def paper():
                 _in_new_folder(command, **ours) for _ in range(3)
             )[1],
         }
+        in_python = _in_new_folder([sys.executable, "-c", SECOND_CALL], **ours)
+        seconds = float(in_python.output.split()[-1])
+        runs["bearinglab.run, second call, no MLflow"] = in_python._replace(seconds=seconds)
     usual = runs["the usual way"].seconds
     return text_table(
-        ["al_forest, whole process", "s", "faster", "MB"],
+        ["al_forest", "s", "faster", "MB"],
         [
             [name, f"{run.seconds:.1f}", f"{usual / run.seconds:.1f}x", round(run.peak_mb)]
             for name, run in runs.items()
         ],
     )
+
+
+def first_release():
+    """Whole processes, beside release 0.1.0. The first run of each fills its store and caches."""
+    rows = []
+    with tempfile.TemporaryDirectory() as name:
+        old, new = Path(name, "old"), Path(name, "new")
+        old.mkdir(), new.mkdir()
+        subprocess.run(["git", "archive", "-o", old / "t.tar", FIRST_RELEASE], cwd=HERE.parent)
+        shutil.unpack_archive(old / "t.tar", old)
+        for override in ("experiment=label_efficiency", "classifier=calibrated"):
+            command, seconds = [sys.executable, "-m", "bearinglab", "run", override], []
+            for folder, code in ((old, old), (new, HERE.parent)):
+                where = {"PYTHONPATH": code / "src", "BEARINGLAB_CACHE": folder / "cache"}
+                process([*command, "repeats=1"], folder, **where)
+                seconds.append(process(command, folder, **where).seconds)
+            times = f"{seconds[0] / seconds[1]:.1f}x"
+            rows.append([override, *(f"{each:.1f}" for each in seconds), times])
+    return text_table(["run", "0.1.0, s", "now, s", "faster"], rows)
 
 
 def sweep():
@@ -103,8 +134,8 @@ def _in_new_folder(command, **environment):
         return process(command, folder, BEARINGLAB_CACHE=folder, **environment)
 
 
-TARGETS = (kernels, large_forest, paper, sweep, million)
-INTERFACES = (commands, extractors, classifiers, strategies, readers)
+TARGETS = (kernels, large_forest, paper, first_release, sweep, million)
+INTERFACES = (commands, plant, extractors, classifiers, strategies, readers)
 PARTS = {part.__name__: part for part in TARGETS + INTERFACES}
 
 if __name__ == "__main__":
