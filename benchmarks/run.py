@@ -26,9 +26,9 @@ print(time.perf_counter() - start, before)
 """
 SECOND_CALL = """
 import bearinglab, time
-for _ in range(2):
+for empty_cache in ("first", "second"):
     start = time.perf_counter()
-    bearinglab.run("experiment=al_forest", "feature_cache=null")
+    bearinglab.run("experiment=al_forest", f"feature_cache={empty_cache}")
 print(time.perf_counter() - start)
 """
 FIRST_RELEASE = "42a13ab"
@@ -82,7 +82,7 @@ def paper():
         }
         in_python = _in_new_folder([sys.executable, "-c", SECOND_CALL], **ours)
         seconds = float(in_python.output.split()[-1])
-        runs["bearinglab.run, second call, no MLflow"] = in_python._replace(seconds=seconds)
+        runs["bearinglab.run, second call, features not cached, no MLflow"] = in_python._replace(seconds=seconds)
     usual = runs["the usual way"].seconds
     return text_table(
         ["al_forest", "s", "faster", "MB"],
