@@ -74,16 +74,16 @@ def main(overrides):
                 import_module(module.name)
     assert "mlflow" not in sys.modules
     with step("run, which imports MLflow"):
-        result = bearinglab.run(*overrides, track=True)
+        bearinglab.run(*overrides, track=True)
 
     import mlflow
 
     assert mlflow.telemetry.get_telemetry_client() is None
     with telemetry_switched_on(), step("tune"):
         bearinglab.tune(*overrides, "search.trials=1", track=True)
-    folder = Path("mlruns", result.run_id, "artifacts", "model")
+    (description,) = Path("mlruns", "models").glob("*/artifacts/MLmodel")
     with telemetry_switched_on(), step("load a model through MLflow"):
-        mlflow.pyfunc.load_model(str(folder))
+        mlflow.pyfunc.load_model(str(description.parent))
     print(json.dumps(found))
 
 
