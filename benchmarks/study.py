@@ -70,10 +70,20 @@ def by_recording(job, fold, probabilities):
     return truth.to_numpy(), pd.DataFrame(probabilities).groupby(recording).mean().to_numpy()
 
 
+def recalls(job, predicted):
+    """The share of test windows named rightly, over all folds: (rig, class) by method."""
+    rows = np.concatenate([fold.test for fold in job.folds])
+    rig, truth = job.windows.column(lambda info: info.machine)[rows], job.windows.label[rows]
+    is_right = {
+        name: np.concatenate(outputs).argmax(axis=1) == truth for name, outputs in predicted.items()
+    }
+    return pd.DataFrame(is_right).groupby([rig, np.array(job.windows.classes)[truth]]).mean()
+
+
 def report(job, predicted):
     """`predicted` holds each method's `predictions`."""
     measure, truth = job.experiment.protocol.measure, job.windows.label
-    summary, details, recalls, scores = [], [], [], {}
+    summary, scores = [], {}
     for name, outputs in predicted.items():
         tested = list(zip(job.folds, outputs, strict=True))
         by_window = [measure(job, truth[fold.test], each) for fold, each in tested]
@@ -90,16 +100,12 @@ def report(job, predicted):
                 f"{estimates['false_alarm_rate'].mean:.3f}",
             ]
         )
-        details.append([name, *(f"{score:.3f}" for score in scores[name])])
-        labels = np.concatenate([truth[fold.test] for fold in job.folds])
-        is_right = pd.Series(np.concatenate(outputs).argmax(axis=1) == labels)
-        recalls.append([name, *(f"{share:.3f}" for share in is_right.groupby(labels).mean())])
     header = ["method", "balanced accuracy", "default's lead", "by recording", "AUROC"]
-    folds = [fold.held_out or f"fold {repeat}" for repeat, fold in enumerate(job.folds)]
+    by_class = recalls(job, predicted).rename_axis(["recall", None])
+    by_rig = by_class.groupby(level=0).mean().rename_axis("balanced accuracy")
     tables = [
         text_table([*header, "false alarms"], summary),
-        text_table(["balanced accuracy", *folds], details),
-        text_table(["recall", *job.windows.classes], recalls),
+        *(each.to_string(float_format="%.3f") for each in (by_rig, by_class)),
     ]
     return "\n\n".join([*tables, f"{job.distinct} {job.leakage}"])
 
