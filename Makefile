@@ -4,7 +4,7 @@ INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/pyth
 # Not the baselines' extras: PyTorch is large, and aeon would hold back the locked scikit-learn.
 EXTRAS := $(addprefix --extra ,cluster datasets formats strategies)
 
-.PHONY: run test lint install benchmark lock
+.PHONY: run test lint docs install benchmark lock
 
 run: install
 	$(BIN)/bearinglab run $(ARGS)
@@ -12,11 +12,15 @@ run: install
 test: lint
 	$(BIN)/pytest -n 2 --dist worksteal $(ARGS)
 
-lint: .venv/dev-installed
+lint: docs
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
+
+# The build is strict, so a broken link or anchor fails it.
+docs: .venv/dev-installed
+	$(BIN)/mkdocs build
 
 install: .venv/installed
 
@@ -25,7 +29,7 @@ benchmark: .venv/dev-installed
 	$(BIN)/python benchmarks/run.py $(ARGS)
 
 lock: $(BIN)/uv
-	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 $(EXTRAS) --group dev \
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 $(EXTRAS) --group dev --group docs \
 		--no-header --no-annotate pyproject.toml -o requirements.lock
 
 $(BIN)/uv:
@@ -37,5 +41,5 @@ $(BIN)/uv:
 	touch $@
 
 .venv/dev-installed: pyproject.toml requirements.lock | $(BIN)/uv
-	$(INSTALL) $(EXTRAS) -r pyproject.toml -e . --group dev
+	$(INSTALL) $(EXTRAS) -r pyproject.toml -e . --group dev --group docs
 	touch $@ .venv/installed
