@@ -1,14 +1,13 @@
 """The `bearinglab` command."""
 
 import argparse
-import atexit
-import gc
 import os
 import sys
 from importlib import import_module
 
 from bearinglab.cli.terminal import plain_output
 from bearinglab.domain.errors import BearingLabError
+from bearinglab.support.garbage import collect_garbage_rarely
 from bearinglab.support.interrupts import interrupts_unmasked, stop_on_signals
 from bearinglab.support.text import printable
 
@@ -44,9 +43,7 @@ def main() -> None:
     parser.add_argument("command", choices=COMMANDS, metavar="COMMAND", help="one of those below")
     command = parser.parse_args(sys.argv[1:2] or ["--help"]).command
     module, function = COMMANDS[command][0].split(":")
-    # Imports create millions of lasting objects, which the default thresholds would scan often.
-    gc.set_threshold(20_000, 20, 20)
-    atexit.register(gc.freeze)
+    collect_garbage_rarely()
     stop_on_signals()
     try:
         with interrupts_unmasked(), plain_output():

@@ -11,6 +11,7 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from bearinglab.config.config_errors import CONFIG_ERRORS
 from bearinglab.support.environment import temporary_variables
 from bearinglab.support.errors import BearingLabError
+from bearinglab.support.garbage import collect_garbage_rarely
 from bearinglab.support.interrupts import stop_on_signals
 from bearinglab.support.process import tie_workers_to_this_process
 from bearinglab.support.progress import working
@@ -75,6 +76,7 @@ def _end_abandoned_runs() -> None:
 @contextmanager
 def sweep_job() -> Iterator[None]:
     """Around one job of a sweep, in whichever process the launcher runs it."""
+    collect_garbage_rarely()
     # submitit ignores SIGTERM, and joblib's workers die of it without ending their runs.
     stop_on_signals()
     try:
