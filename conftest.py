@@ -1,11 +1,26 @@
-"""Running the examples in the source's docstrings. The tests' own fixtures are in tests/."""
+"""The examples in the source's docstrings, and the order of all tests. See also tests/."""
 
+import gc
+import os
 from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
 TESTS = Path(__file__).parent / "tests"
+# These start first, so that no worker is left alone with one of them at the end.
+LONGEST = ("test_dvc.py", "test_cluster.py", "test_docs.py", "test_real_rigs.py", "test_server.py")
+
+# Each worker has one core, on which further BLAS threads would only spin.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+gc.set_threshold(20_000, 20, 20)  # as the command does
+
+
+def pytest_collection_modifyitems(items):
+    places = {name: place for place, name in enumerate(LONGEST)}
+    items.sort(key=lambda item: places.get(item.path.name, len(places)))
+    gc.freeze()  # all that is imported by now will last
 
 
 def pytest_ignore_collect(collection_path):

@@ -1,4 +1,4 @@
-"""Commands in processes of their own, forked from one that has done the imports."""
+"""Commands in processes of their own, forked from one that has done the imports and a first run."""
 
 import contextlib
 import multiprocessing
@@ -7,27 +7,19 @@ import shutil
 import signal
 import sys
 import tempfile
+import threading
 from dataclasses import dataclass
 from importlib.metadata import entry_points
+from multiprocessing.connection import Client, Listener
 from pathlib import Path
+from unittest import mock
 
+import helpers
 from helpers import answers, environment, free_port, wait_until
 
 FORKSERVER = multiprocessing.get_context("forkserver")
-FORKSERVER.set_forkserver_preload(
-    [
-        "bearinglab.cli.run",
-        "bearinglab.config.build",
-        "bearinglab.experiments.tuning.tuner",
-        "bearinglab.classifiers.forest",
-        "matplotlib.figure",
-        "pytest",
-        "scipy.signal",
-        "mlflow.cli",
-        "mlflow.pyfunc",
-        "mlflow.store.tracking.sqlalchemy_store",
-    ]
-)
+FORKSERVER.set_forkserver_preload(["warm_up"])
+TESTS = Path(__file__).parent
 
 
 @dataclass
@@ -61,12 +53,14 @@ class Command:
 
 
 @contextlib.contextmanager
-def forked(*arguments, program="bearinglab", **variables):
+def forked(*arguments, program="bearinglab", folder=".", **variables):
     """Like `started(program, ...)`. Not for joblib sweeps, whose workers need a real exit."""
     with tempfile.NamedTemporaryFile("w") as log:
-        given = ([program, *map(str, arguments)], environment() | variables, log.name)
+        given = ([program, *map(str, arguments)], environment() | variables, folder, log.name)
         process = FORKSERVER.Process(target=_command, args=given)
-        process.start()
+        # Before Python 3.12.8 the fork server ignores this process's import path.
+        with mock.patch.dict(os.environ, PYTHONPATH=f"{TESTS}{os.pathsep}{TESTS / 'startup'}"):
+            process.start()
         try:
             yield Command(process, Path(log.name))
         finally:
@@ -74,6 +68,32 @@ def forked(*arguments, program="bearinglab", **variables):
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
             process.join()
+
+
+@contextlib.contextmanager
+def forked_on_path():
+    """Meanwhile, a `bearinglab` that another program starts is forked too."""
+
+    def serve():
+        while request := (connection := listener.accept()).recv():
+            arguments, variables, folder = request
+            with connection, forked(*arguments, folder=folder, **variables) as command:
+                connection.send((command.wait(600), command.log.read_text()))
+
+    with tempfile.TemporaryDirectory() as programs, Listener() as listener:
+        relay = Path(programs, "bearinglab")
+        relay.write_text(f'#!/bin/sh\nexec "{sys.executable}" "{TESTS / "relay.py"}" "$@"\n')
+        relay.chmod(0o755)
+        server = threading.Thread(target=serve, daemon=True)
+        server.start()
+        with (
+            mock.patch.object(helpers, "PROGRAMS", [programs, *helpers.PROGRAMS]),
+            mock.patch.dict(os.environ, RELAY_ADDRESS=listener.address),
+        ):
+            yield
+        with Client(listener.address) as connection:
+            connection.send(None)
+        server.join()
 
 
 @contextlib.contextmanager
@@ -94,8 +114,9 @@ def mlflow_server(database):
         yield server
 
 
-def _command(words, variables, log):
+def _command(words, variables, folder, log):
     os.setsid()
+    os.chdir(folder)
     os.environ.clear()
     os.environ.update(variables)
     output = os.open(log, os.O_WRONLY | os.O_APPEND)

@@ -13,6 +13,10 @@ settings.load_profile("quick")
 REAL_CWRU = os.environ.get("BEARINGLAB_CWRU", "")
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "draws: runs in this process really draw their figures")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def isolated(tmp_path_factory):
     """No test touches the user's cache, the user's runs or the network."""
@@ -21,6 +25,7 @@ def isolated(tmp_path_factory):
         patch.setenv("BEARINGLAB_CWRU", str(tmp_path_factory.mktemp("no-cwru")))
         patch.setenv("MLFLOW_DISABLE_TELEMETRY", "true")
         patch.setenv("DVC_NO_ANALYTICS", "1")
+        patch.setenv("PYTHONPATH", str(Path(__file__).with_name("startup")), prepend=os.pathsep)
         patch.delenv("MLFLOW_TRACKING_URI", raising=False)
         patch.delenv("MLFLOW_EXPERIMENT_NAME", raising=False)
         yield
@@ -47,19 +52,32 @@ def store(empty_database, in_empty_folder):
     return open_store()
 
 
-@pytest.fixture
-def page():
-    """A page in Chromium that can reach nothing but this machine."""
+@pytest.fixture(autouse=True)
+def undrawn_figures(request, monkeypatch):
+    """A run's figures would take half of its time, so they are left empty unless a test asks."""
+    if not request.node.get_closest_marker("draws"):
+        monkeypatch.setattr("bearinglab.reports.figures.try_to_save", lambda _, path: path.touch())
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Not for the whole session, since Playwright keeps an event loop running in this thread."""
     from playwright.sync_api import sync_playwright
 
     if not (chromium := shutil.which("chromium")):
         pytest.skip("needs chromium on PATH")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
+        yield playwright.chromium.launch(
             executable_path=chromium,
             args=["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
         )
-        yield browser.new_context(viewport={"width": 1400, "height": 900}).new_page()
+
+
+@pytest.fixture
+def page(browser):
+    """A page in Chromium that can reach nothing but this machine."""
+    with browser.new_context(viewport={"width": 1400, "height": 900}) as context:
+        yield context.new_page()
 
 
 @pytest.fixture

@@ -28,6 +28,7 @@ from bearinglab.tracking.store import open_store
 
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
+PROGRAMS = [str(BIN)]  # the folders that come first on PATH
 SMALL = (
     "dataset.bearings_per_class=3",
     "dataset.seconds=2",
@@ -37,6 +38,7 @@ SMALL = (
     "protocol.queries=4",
 )
 FOREST = ("classifier=forest", "strategy=entropy")
+FEW_TREES = ("search.space.classifier.n_estimators.high=20",)  # for a search
 
 
 def bearinglab(*arguments):
@@ -70,7 +72,7 @@ def shell(*command, check=True, **options):
 
 
 def environment():
-    return os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
+    return os.environ | {"PATH": os.pathsep.join([*PROGRAMS, os.environ["PATH"]])}
 
 
 def summary(folder):

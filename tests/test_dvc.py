@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import yaml
+from background import forked_on_path
 from helpers import ROOT, all_runs, bearinglab, error_of, shell
 
 PROJECT = ["conf", "src", ".dvc/config", ".dvc/.gitignore", ".dvcignore", ".gitignore"]
@@ -25,12 +26,13 @@ def clone(cwru, monkeypatch):
         if (ROOT / name).exists():  # git still lists a file that was just deleted
             Path(name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(ROOT / name, name)
-    monkeypatch.setenv("PYTHONPATH", str(ROOT / "src"))  # its kernels are compiled already
     monkeypatch.setenv("DVC_SITE_CACHE_DIR", str(Path(".dvc/tmp/site").absolute()))
     shell("git", "init", "-q")
     shell("git", "config", "user.name", "test")
     shell("git", "config", "user.email", "test@example.org")
     commit()
+    with forked_on_path():
+        yield
 
 
 def commit():

@@ -7,9 +7,11 @@ import sys
 from pathlib import Path
 
 import matplotlib
+import pytest
 from helpers import FOREST, SMALL
 
 
+@pytest.mark.slow
 def test_imports_and_calls_change_no_setting_and_send_no_telemetry(store, tmp_path):
     # MLflow sends nothing under pytest or CI anyway, so their variables must not be handed down.
     variables = {name: os.environ[name] for name in ("PATH", "BEARINGLAB_CACHE", "BEARINGLAB_CWRU")}

@@ -35,6 +35,7 @@ def test_every_export_is_listed_typed_and_has_an_example():
     assert without_example <= {"Diagnosis"}  # `diagnose` shows one
 
 
+@pytest.mark.slow
 def test_by_default_nothing_is_printed_written_or_tracked(monkeypatch):
     monkeypatch.setenv("BEARINGLAB_CACHE", "cache")
     script = f"""
@@ -73,7 +74,13 @@ def test_groups_stay_on_one_side_and_windows_are_rows():
     assert asked.answer.tolist() == Y[order][asked.window].astype(str).tolist()
     expected = tested[["p_0", "p_1", "p_2"]].to_numpy()
     assert result.model.predict_proba(X[order][tested.window]) == pytest.approx(expected)
-    assert "score is too high" in str(bl.learning_curve(X, Y, **QUICK))
+    assert "score is too high" in str(bl.learning_curve(X, Y, groups=None, **QUICK))
+
+
+@pytest.mark.parametrize("function", [bl.learning_curve, bl.Arrays])
+def test_groups_cannot_be_forgotten(function):
+    with pytest.raises(TypeError, match="groups"):
+        function(X, Y)
 
 
 def test_windows_give_what_their_feature_table_gives():

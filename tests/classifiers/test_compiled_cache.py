@@ -30,11 +30,13 @@ def read_only_install(in_empty_folder, monkeypatch):
     monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
 
 
+@pytest.mark.slow
 def test_kernels_are_cached_in_the_users_folder():
     folders = shell(sys.executable, "-c", WHERE).stdout.splitlines()
     assert len(folders) >= 3 and all(Path(f).is_relative_to(Path.cwd() / "home") for f in folders)
 
 
+@pytest.mark.slow
 def test_with_no_writable_folder_the_error_gives_the_remedy():
     Path("home").touch()
     done = shell("bearinglab", "run", "classifier=forest", check=False)

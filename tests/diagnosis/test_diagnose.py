@@ -94,18 +94,16 @@ def test_a_signal_unlike_the_training_gets_no_class(trained, features, name):
     assert found.verdict == "uncertain" and "unlike" in found.reason
 
 
-def test_a_model_from_cwru_is_right_on_other_rigs(cwru, store):
-    bearinglab("run", "experiment=unseen_bearings", "repeats=2", "output_dir=cwru")
+@pytest.mark.slow
+def test_a_model_from_cwru_beats_the_record_and_is_right_on_other_rigs(cwru, store):
+    bearinglab("run", "experiment=unseen_bearings", "output_dir=cwru")
+    result = summary("cwru")
+    assert result["metrics"]["macro_auroc"] >= 0.93 > result["metrics"]["published/macro_auroc"]
+    assert not any(result["leakage"].values())
+
     manifest, labels = other_rigs()
     for label, found in zip(labels, diagnose(manifest, model="cwru"), strict=True):
         assert found.verdict in ([label, "uncertain"] if label == "healthy" else [label])
-
-
-def test_unseen_bearings_beats_the_record(cwru, store):
-    bearinglab("run", "experiment=unseen_bearings", "output_dir=out")
-    result = summary("out")
-    assert result["metrics"]["macro_auroc"] >= 0.93 > result["metrics"]["published/macro_auroc"]
-    assert not any(result["leakage"].values())
 
 
 def test_a_folders_manifest_hides_no_recording(plant):

@@ -149,6 +149,7 @@ TROUBLES = {
 
 
 @pytest.mark.parametrize("trouble", TROUBLES)
+@pytest.mark.slow
 def test_a_good_bearing_in_a_troubled_machine_is_no_fault(trouble):
     added, hint = TROUBLES[trouble]
     for bearing_type in [*CATALOGUE, None]:
@@ -172,6 +173,7 @@ def test_a_sensors_own_noise_is_a_machine_that_stands_still(seconds):
 
 
 @given(tones_hz=st.lists(st.floats(20, 5000), min_size=1, max_size=5), rpm=st.integers(900, 3000))
+@pytest.mark.slow
 def test_tones_without_any_noise_are_no_fault(tones_hz, rpm):
     angles = 2 * np.pi * np.outer(tones_hz, SECONDS)
     assert judged(np.sin(angles + 1).sum(axis=0), rpm=rpm).verdict == "none"

@@ -89,6 +89,7 @@ def test_the_interval_over_bearings_is_students_if_each_is_tested_once():
     assert (found["accuracy"].low, found["accuracy"].high) == pytest.approx(expected)
 
 
+@pytest.mark.slow
 def test_three_loads_give_the_same_comparison_at_any_number_of_repeats(store):
     tables = []
     for repeats in (3, 31):

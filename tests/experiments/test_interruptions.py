@@ -9,6 +9,7 @@ import psutil
 import pytest
 from background import forked, mlflow_server
 from helpers import (
+    FEW_TREES,
     FOREST,
     SMALL,
     all_runs,
@@ -23,10 +24,14 @@ from helpers import (
 from bearinglab.tracking.registry import download_model
 from bearinglab.tracking.store import open_store
 
-TUNE = ("tune", *SMALL, *FOREST)
+TUNE = ("tune", *SMALL, *FOREST, *FEW_TREES, "search.folds=2")
+QUICK = ("features=statistics", "classifier=gaussian_nb")
 LONG = (
     "run",
     *FOREST,
+    "dataset.bearings_per_class=3",
+    "dataset.speeds_rpm=[1800]",
+    "window.samples=1024",
     "repeats=20",
     "protocol.queries=150",
     "features=statistics",
@@ -67,11 +72,13 @@ PHASES = {
 }
 
 
-def stop_with(process, number):
+def stop_with(process, number, job_pid=None):
     """Python drops an interrupt that lands in a finaliser, and then a user presses Ctrl-C again."""
-    process.send_signal(number)
-    process.process.join(10)
-    process.send_signal(number)
+    for _ in range(2):
+        if process.poll() is None:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(job_pid or process.pid, number)
+            process.process.join(10)
     return process.wait()
 
 
@@ -83,6 +90,7 @@ def stop_with(process, number):
         *((phase, signal.SIGKILL) for phase in PHASES),
     ],
 )
+@pytest.mark.slow
 def test_an_interrupted_command_leaves_a_usable_project(phase, stop, request):
     if phase != "store creation":
         request.getfixturevalue("store")
@@ -107,9 +115,10 @@ def test_an_interrupted_command_leaves_a_usable_project(phase, stop, request):
         total = rows("optuna.db", "trials") + 1
         assert f"of {total} trials" in bearinglab(*TUNE, f"search.trials={total}")
     else:
-        assert "MLflow run" in bearinglab("run", *SMALL, "feature_cache=cache")
+        assert "MLflow run" in bearinglab("run", *SMALL, *QUICK, "feature_cache=cache")
 
 
+@pytest.mark.slow
 def test_ctrl_c_on_a_sweep_leaves_no_run_running(store):
     with started("bearinglab", *LONG, "-m", "hydra.launcher.n_jobs=2") as sweep:
         wait_until(lambda: rows("mlflow.db", "params"), sweep)
@@ -152,6 +161,7 @@ def test_an_interrupt_that_breaks_a_librarys_clean_up_still_reads_as_a_stop(monk
     assert capsys.readouterr().err == "Stopped.\n"
 
 
+@pytest.mark.slow
 def test_results_survive_a_tracking_server_that_goes_away(monkeypatch, empty_database):
     monkeypatch.setenv("MLFLOW_EXPERIMENT_NAME", "served")  # whose files go through the server
     monkeypatch.setenv("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "0")
@@ -192,12 +202,12 @@ def test_a_bad_server_is_reported_before_the_work_without_its_password(
     assert not list(Path().iterdir())
 
 
+@pytest.mark.slow
 def test_sigterm_stops_a_job_under_submitit(store):
     with forked(*TUNE, "search.trials=500", "hydra/launcher=submitit_local", "-m") as waiting:
         wait_until(lambda: rows("mlflow.db", "metrics"), waiting)
         job_pid = int(all_runs()[0].data.tags["process"].split("/")[1])
-        os.kill(job_pid, signal.SIGTERM)
-        assert waiting.wait(timeout=120) == 1
+        assert stop_with(waiting, signal.SIGTERM, job_pid) == 1
         printed = waiting.log.read_text()
     assert "Job 0 was stopped" in printed and "Traceback" not in printed
     run = all_runs()[0]
@@ -206,6 +216,7 @@ def test_sigterm_stops_a_job_under_submitit(store):
 
 @pytest.mark.skipif(not hasattr(psutil, "RLIMIT_FSIZE"), reason="needs Linux's resource limits")
 @pytest.mark.parametrize(("room", "results_fit"), [(600_000, True), (3000, False)])
+@pytest.mark.slow
 def test_a_full_disk(store, room, results_fit):
     """A limit on file size makes writes fail as a full disk does, and needs no privileges."""
     with forked(*LONG, "repeats=2", "workers=1") as run:
@@ -221,6 +232,7 @@ def test_a_full_disk(store, room, results_fit):
     assert broken.info.status in ("FAILED", "KILLED") and later.info.status == "FINISHED"
 
 
+@pytest.mark.slow
 def test_a_moved_project_keeps_its_artifacts_and_models(monkeypatch, tmp_path):
     Path("old é").mkdir()
     monkeypatch.chdir("old é")

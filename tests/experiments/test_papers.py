@@ -1,9 +1,11 @@
+import pytest
 from helpers import composed, noise, surveyed
 
 from bearinglab import run
 from bearinglab.config.build import build_part
 
 
+@pytest.mark.slow
 def test_the_active_learning_paper(cwru):
     result = run("experiment=al_forest")
     assert "400 windows" in result.report and "samples (100% of them)" in result.report
@@ -13,6 +15,7 @@ def test_the_active_learning_paper(cwru):
     assert result.metrics["gain/confident_accuracy_low"] > 0
 
 
+@pytest.mark.slow
 def test_the_naive_bayes_paper(cwru):
     metrics = run("experiment=naive_bayes", "repeats=3").metrics
     assert metrics["accuracy"] >= 0.94

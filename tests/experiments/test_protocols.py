@@ -74,6 +74,7 @@ def test_the_confusion_figure_stops_growing():
     assert not large.axes[0].texts and len(larger.axes[0].get_xticks()) <= 60
 
 
+@pytest.mark.draws
 def test_a_figure_that_fails_costs_neither_results_nor_model(pumps, monkeypatch):
     def fail(*arguments):
         raise MemoryError

@@ -4,6 +4,7 @@ import runpy
 from pathlib import Path
 
 import pandas as pd
+import pytest
 from helpers import ROOT
 from signals import real_data
 
@@ -21,6 +22,7 @@ def scored(rows, disturbances):
     return score("manifest.csv", disturbances=disturbances).verdicts
 
 
+@pytest.mark.slow
 def test_the_limits_hold(cwru, monkeypatch):
     """One test, because each worker process would unpack the archives again."""
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from background import forked
 from helpers import BIN, FOREST, SMALL, bearinglab, composed, error_of, options, shell, summary
 
 from bearinglab import run
@@ -15,6 +16,8 @@ from bearinglab.model.folder import load_model
 from bearinglab.tracking.store import open_store
 
 
+@pytest.mark.draws
+@pytest.mark.slow
 def test_a_run_leaves_its_whole_record():
     printed = bearinglab("run", *SMALL, "output_dir=out")
     assert "simulated" in printed and "share no bearing" in printed and "bearinglab ui" in printed
@@ -127,6 +130,7 @@ def files_in(folder):
     return {path.relative_to(folder).as_posix() for path in Path(folder).rglob("*")}
 
 
+@pytest.mark.slow
 def test_a_reused_folder_loses_the_earlier_runs_files_and_no_others(store):
     bearinglab("run", *SMALL, *FOREST, "output_dir=out")
     own = {"notes.csv", "scores.png"}
@@ -175,13 +179,17 @@ def test_a_group_override_replaces_a_papers_choice(override):
     assert composed("experiment=al_forest", override)[group] == composed(override)[group]
 
 
-def test_a_terminal_gets_a_clock_and_a_pipe_does_not(store, monkeypatch):
+@pytest.mark.slow
+def test_a_terminal_gets_a_clock_and_a_file_does_not(store, monkeypatch):
     monkeypatch.delenv("BEARINGLAB_QUIET", raising=False)
     reader, writer = pty.openpty()
     termios.tcsetwinsize(writer, (24, 80))
     subprocess.run([BIN / "bearinglab", "compare"], stderr=writer)
     assert b"Comparing" in os.read(reader, 2**16)
-    assert "Comparing" not in shell("bearinglab", "compare", check=False).stderr
+    with forked("compare") as redirected:
+        redirected.wait()
+        printed = redirected.log.read_text()
+    assert "No sweep" in printed and "Comparing" not in printed
 
 
 def test_features_need_neither_labels_nor_a_split():

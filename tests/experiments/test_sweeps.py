@@ -3,6 +3,7 @@ import re
 from pathlib import Path
 
 import pandas as pd
+import pytest
 from background import forked
 from helpers import (
     FOREST,
@@ -22,12 +23,13 @@ from bearinglab.config.command_line import read_command_line
 IN_PROCESS = "hydra/launcher=basic"
 
 
+@pytest.mark.slow
 def test_a_parallel_sweep_survives_a_failing_job(store):
     swept = ["strategy=entropy,random", "window.samples=999999,4096"]
     # Workers must find a user's own module too.
     Path("own.py").write_text("from bearinglab.features.windowing import Windowing")
-    given = [*SMALL, *FOREST, "window._target_=own.Windowing", "output_dir=out"]
-    done = shell("bearinglab", "multirun", *given, *swept, check=False)
+    given = [*SMALL, *FOREST, "features=statistics", "window._target_=own.Windowing"]
+    done = shell("bearinglab", "multirun", *given, *swept, "output_dir=out", check=False)
     assert done.returncode == 1 and "Traceback" not in done.stderr
 
     runs = {run.info.run_name: run for run in all_runs()}
@@ -41,14 +43,17 @@ def test_a_parallel_sweep_survives_a_failing_job(store):
     assert bearinglab("compare").count("Left out") == 2
 
 
+@pytest.mark.slow
 def test_four_runs_at_once_on_an_empty_store():
+    quick = ("run", *SMALL, "features=statistics", "classifier=gaussian_nb")
     with contextlib.ExitStack() as stack:
-        runs = [stack.enter_context(forked("run", *SMALL, f"seed={seed}")) for seed in range(4)]
+        runs = [stack.enter_context(forked(*quick, f"seed={seed}")) for seed in range(4)]
         for run in runs:
             assert run.wait() == 0, run.log.read_text()
     assert [run.info.status for run in all_runs()] == ["FINISHED"] * 4
 
 
+@pytest.mark.slow
 def test_only_jobs_with_the_same_config_and_data_are_skipped(store):
     def sweep(*more):
         return bearinglab("multirun", *SMALL, IN_PROCESS, "skip_finished=true", *more)
@@ -101,6 +106,7 @@ def test_compare_without_a_sweep_says_how_to_start_one(store):
     assert "No sweep has been run here" in error_of("compare")
 
 
+@pytest.mark.slow
 def test_compare_ranks_only_what_is_comparable(store):
     swept = ["features=raw,wavelet_packet", "split=bearing,random", "name='=<b>x</b>'"]
     bearinglab("multirun", *SMALL, *FOREST, IN_PROCESS, *swept, "output_dir=out")
@@ -116,6 +122,7 @@ def test_compare_ranks_only_what_is_comparable(store):
     assert "neither a folder nor a run id" in error_of("compare", "nothing")
 
 
+@pytest.mark.slow
 def test_the_ui_shows_the_runs_in_a_browser(store, page):
     bearinglab("run", *SMALL, "name=visible")
     port = free_port()

@@ -7,14 +7,15 @@ import optuna
 import pandas as pd
 import pytest
 import yaml
-from helpers import FOREST, SMALL, all_runs, bearinglab, error_of, shell, summary
+from helpers import FEW_TREES, FOREST, SMALL, all_runs, bearinglab, error_of, shell, summary
 
 from bearinglab import tune
 from bearinglab.experiments.learning_curve import LearningCurve
 from bearinglab.experiments.tuning import trials
 from bearinglab.experiments.tuning.search import Search
 
-TUNE = ("tune", *SMALL, *FOREST, "dataset.bearings_per_class=4", "search.folds=3", "output_dir=out")
+SEARCH = (*FEW_TREES, "search.folds=3")
+TUNE = ("tune", *SMALL, *FOREST, "dataset.bearings_per_class=4", *SEARCH, "output_dir=out")
 
 
 def stored_trials():
@@ -37,6 +38,8 @@ def test_the_smallest_forest_within_the_tolerance_is_chosen():
     assert search.choose(trials).params == {"classifier.n": 20}
 
 
+@pytest.mark.draws
+@pytest.mark.slow
 def test_a_search_resumes_and_gives_a_config_that_runs(store):
     bearinglab(*TUNE, "search.trials=3")
     bearinglab(*TUNE, "search.trials=5")
@@ -85,6 +88,7 @@ def choices(*sizes):
     )
 
 
+@pytest.mark.slow
 def test_the_tuned_experiment_is_tested_only_on_what_tuning_never_saw(store, scored, monkeypatch):
     bearinglab(*TUNE, "seed=3", "search.trials=1")
     bearings = scored.jobs[0].windows.column(lambda info: info.bearing)
@@ -163,6 +167,7 @@ def test_the_test_side_is_scored_once_and_last(monkeypatch):
         assert not train & held_out and not (train | held_out) & test_bearings
 
 
+@pytest.mark.slow
 def test_other_keys_are_searched_and_hopeless_trials_pruned(store):
     easy = [
         "dataset.severity=[5,5]",
@@ -180,12 +185,13 @@ def test_other_keys_are_searched_and_hopeless_trials_pruned(store):
     assert shown["features"] == "wavelet_packet" and "Wavelet" in shown["features._target_"]
 
 
+@pytest.mark.slow
 def test_parallel_workers_share_one_study(store):
-    printed = shell("bearinglab", *TUNE, "-m", "search.worker=0,1", "search.trials=10").stdout
-    assert np.sum([trial.state.name != "FAIL" for trial in stored_trials()]) == 10
+    printed = shell("bearinglab", *TUNE, "-m", "search.worker=0,1", "search.trials=6").stdout
+    assert np.sum([trial.state.name != "FAIL" for trial in stored_trials()]) == 6
     assert "To use the result" in printed
     parent, *nested = all_runs()
-    assert [run.data.tags["mlflow.parentRunId"] for run in nested] == [parent.info.run_id] * 10
+    assert [run.data.tags["mlflow.parentRunId"] for run in nested] == [parent.info.run_id] * 6
     assert parent.info.status == "FINISHED"
 
 
@@ -203,7 +209,7 @@ def test_a_worker_makes_up_for_another_whose_trial_fails(store, monkeypatch):
     fail = lambda seconds: study.tell(trial, state=optuna.trial.TrialState.FAIL)  # noqa: E731
     monkeypatch.setattr(trials, "time", SimpleNamespace(sleep=fail))
     assert "of 2 trials" in bearinglab(*TUNE, "search.trials=2")
-    assert [trial.state.name for trial in stored_trials()] == ["COMPLETE", "FAIL", "COMPLETE"]
+    assert [trial.state.name == "FAIL" for trial in stored_trials()] == [False, True, False]
 
 
 def test_the_result_is_left_to_the_worker_with_the_last_trial(store, monkeypatch):

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 from helpers import all_runs, bearinglab, free_port
 from label_helpers import (
     CLASSES,
@@ -27,6 +28,7 @@ from playwright.sync_api import expect
 from bearinglab.datasets.cwru_catalogue import catalogue
 
 
+@pytest.mark.slow
 def test_every_action_has_a_key_and_markup_stays_text(page):
     pumps(3)
     for path in list(Path("pumps").iterdir()):
@@ -65,6 +67,7 @@ def test_every_action_has_a_key_and_markup_stays_text(page):
         assert page.locator("img").count() == 1  # the logo
 
 
+@pytest.mark.slow
 def test_the_guess_waits_to_be_asked_for_and_a_slip_is_doubted(page):
     truth = pumps()
     with opened() as session, served(session) as url:
@@ -93,6 +96,7 @@ def test_the_guess_waits_to_be_asked_for_and_a_slip_is_doubted(page):
         expect(page.locator("#listing td")).to_contain_text([left, "", truth[left], "%"])
 
 
+@pytest.mark.slow
 def test_a_long_waveform_zooms_to_single_samples_and_plays(page):
     samples = np.random.default_rng(0).standard_normal(120 * 12_000).astype(np.float32)
     samples[700_001] = 50
@@ -124,6 +128,7 @@ def test_a_long_waveform_zooms_to_single_samples_and_plays(page):
         assert page.evaluate("document.querySelector('audio').paused")
 
 
+@pytest.mark.slow
 def test_double_clicks_held_keys_reloads_and_two_tabs_lose_and_duplicate_nothing(page):
     pumps(8)
     with opened() as session, served(session) as url:
@@ -156,6 +161,7 @@ def test_double_clicks_held_keys_reloads_and_two_tabs_lose_and_duplicate_nothing
         assert logged == ["inner", "outer", "healthy", "ball", "inner"]
 
 
+@pytest.mark.slow
 def test_an_open_page_carries_on_after_the_server_is_killed(page, store):
     truth, arguments = pumps(8), ("pumps", f"--port={free_port()}")
     with labelling(*arguments) as server:
@@ -182,6 +188,7 @@ def test_an_open_page_carries_on_after_the_server_is_killed(page, store):
     assert finished.data.params["features._target_"].endswith("SpectrumBands")
 
 
+@pytest.mark.slow
 def test_real_recordings_go_from_no_labels_to_a_working_model(page, cwru, store):
     """The catalogue gives the answers. BEARINGLAB_SCREENSHOT names a file for the docs' picture."""
     drive_end = [r for r in catalogue() if r.end == "drive" and r.rate_hz == 12_000]

@@ -162,6 +162,7 @@ def test_one_recording_is_judged_against_known_good_ones(known):
     assert statuses == ["normal", "normal", "alert", "danger", "stopped"]
 
 
+@pytest.mark.slow
 def test_ims_alarms_at_its_onset_and_blames_the_first_bearing():
     with tarfile.open(real_data() / "ims.tar.xz") as archive:
         tables = {

@@ -70,6 +70,7 @@ def test_one_machine_does_not_take_all_plots():
     assert len(plotted) == MOST_PLOTTED and plotted[-1].machine == "pump"
 
 
+@pytest.mark.slow
 def test_in_a_browser(page):
     tone = 0.26 * np.sin(2 * np.pi * 3000 * np.arange(24000) / 12000)
     recording = Recording(name=HOSTILE, samples=tone, rate_hz=12000, shaft_rpm=1800)

@@ -49,12 +49,6 @@ def write(outputs, **texts):
             (scratch / name).write_text(text)
 
 
-@pytest.fixture(autouse=True)
-def undrawn_figures(monkeypatch):
-    """Drawing would take most of each run's time."""
-    monkeypatch.setattr("bearinglab.reports.figures.try_to_save", lambda _, path: path.touch())
-
-
 @pytest.fixture
 def outputs():
     return Outputs(Path("out"), Path("out/.record.json"), "--output")

@@ -4,11 +4,24 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from helpers import SMALL, all_runs, shell, summary
 
 from bearinglab.tracking.aside import RunAside
+from bearinglab.tracking.registry import download_model
 from bearinglab.tracking.store import TrackingError, open_store
 
 pytestmark = pytest.mark.slow
+
+
+def test_the_installed_command_leaves_a_whole_run(store):
+    """Only a process that has not imported MLflow yet starts a second one."""
+    shell("bearinglab", "run", *SMALL, "output_dir=out")
+    (run,) = all_runs()
+    assert (run.info.run_id, run.info.status) == (summary("out")["run_id"], "FINISHED")
+    assert run.data.metrics["accuracy"] == summary("out")["metrics"]["accuracy"]
+    assert (run.data.params["repeats"], len(run.inputs.dataset_inputs)) == ("2", 1)
+    assert "curves.csv" in [each.path for each in store.client.list_artifacts(run.info.run_id)]
+    assert (download_model(store, run.info.run_id, Path()) / "model.json").exists()
 
 
 def test_a_failure_reaches_the_store_with_what_was_logged_before_it():

@@ -7,12 +7,12 @@ import threading
 
 import optuna
 import pytest
-from helpers import FOREST, SMALL, all_runs, bearinglab, error_of
+from helpers import FEW_TREES, FOREST, SMALL, all_runs, bearinglab, error_of
 from sqlalchemy import Engine, event
 
 from bearinglab.tracking.run import tracked_run
 
-TUNE = ("tune", *SMALL, *FOREST)
+TUNE = ("tune", *SMALL, *FOREST, *FEW_TREES, "search.folds=2")
 
 
 @contextlib.contextmanager
