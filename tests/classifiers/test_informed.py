@@ -99,7 +99,7 @@ def test_a_semi_supervised_classifier_gets_the_pool_and_never_the_test_side():
 
     row = np.arange(40)
     result = bearinglab.learning_curve(
-        np.c_[row, row % 2], row % 2, classifier=Spy(Logistic()), queries=2, repeats=1
+        np.c_[row, row % 2], row % 2, groups=None, classifier=Spy(Logistic()), queries=2, repeats=1
     )
     pool = set(row) - set(result.tables["predictions"].window)
     assert all(seen == pool for seen, _ in met)

@@ -52,15 +52,15 @@ def test_a_bad_file_names_its_cause(arrays, expected):
 
 def test_labels_in_another_order_than_the_table_are_refused():
     with pytest.raises(BearingLabError, match="another order"):
-        Arrays(pd.DataFrame(X), pd.Series(Y)[::-1])
+        Arrays(pd.DataFrame(X), pd.Series(Y)[::-1], None)
 
 
 def test_a_repeated_window_cannot_reach_both_sides():
     windows = np.random.default_rng(0).standard_normal((3, 64))[[0, 1, 2, 0]]
-    survey = ArraySurvey(Arrays(windows, list("aaba"), rate_hz=1000), Windowing())
+    survey = ArraySurvey(Arrays(windows, list("aaba"), None, rate_hz=1000), Windowing())
     assert survey.windows.label.tolist() == [0, 0, 1, -1]
     with pytest.raises(BearingLabError, match="Rows 0 and 3"):
-        ArraySurvey(Arrays(windows, list("aabb"), rate_hz=1000), Windowing())
+        ArraySurvey(Arrays(windows, list("aabb"), None, rate_hz=1000), Windowing())
 
 
 @given(st.lists(st.tuples(st.sampled_from(["a", "b", None]), st.integers(0, 3)), min_size=1))

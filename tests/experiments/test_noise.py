@@ -112,11 +112,11 @@ class Loudness(RawSamples):
 
 def test_arrays_of_windows_get_noise_and_a_feature_table_is_refused():
     X, y = np.random.default_rng(0).standard_normal((12, 4000)), ["a", "b"] * 6
-    arrays = Arrays(X.copy(), y, rate_hz=1000)
+    arrays = Arrays(X.copy(), y, None, rate_hz=1000)
     assert job(Noise(0), dataset=arrays).table(RawSamples()).var() == pytest.approx(2, rel=0.05)
     np.testing.assert_array_equal(arrays.X, X)
     with pytest.raises(BearingLabError, match="needs signals"):
-        bearinglab.run("noise.snr_db=0", dataset=Arrays(X, y))
+        bearinglab.run("noise.snr_db=0", dataset=Arrays(X, y, None))
 
 
 def test_a_protocol_that_would_test_on_clean_signals_is_refused():

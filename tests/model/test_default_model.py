@@ -95,7 +95,9 @@ def test_a_bearings_channels_share_their_clearest_signs():
 def test_rows_of_an_array_are_judged_by_their_own_signs():
     X, y = [each.samples[:12000] for each in RECORDINGS], [each.label for each in RECORDINGS]
     stated = {"rate_hz": 12000, "rpm": 1800, "bearing_type": "6205"}
-    result = bearinglab.learning_curve(X, y, **stated, initial_per_class=0, queries=1, repeats=1)
+    result = bearinglab.learning_curve(
+        X, y, None, **stated, initial_per_class=0, queries=1, repeats=1
+    )
     tested = result.tables["predictions"].set_index("label")
     assert tested.p_ball["ball"] > 0.8 and tested.p_outer["outer"] > 0.8
 

@@ -56,7 +56,8 @@ def compare(
     --------
     >>> from bearinglab import learning_curve
     >>> X, y = [[0], [1], [8], [9]] * 5, list("aabb") * 5
-    >>> runs = [learning_curve(X, y, queries=2, strategy=s, name=s) for s in ("margin", "random")]
+    >>> names = ["margin", "random"]
+    >>> runs = [learning_curve(X, y, groups=None, queries=2, strategy=s, name=s) for s in names]
     >>> compare(runs, baseline="random").conclusion
     'In area under the accuracy curve, margin ties with the baseline random.'
     """

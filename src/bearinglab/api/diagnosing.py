@@ -58,7 +58,7 @@ def diagnose(
     sensitivity
         The sensitivity of the sensor, such as "100 mV/g".
     pattern
-        What file names mean, such as "{machine}_{rpm}_{time}".
+        What file names mean, such as `{machine}_{rpm}_{time}`.
     tacho
         The name or position of a file's channel that measures the speed.
     pulses_per_turn

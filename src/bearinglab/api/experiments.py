@@ -70,7 +70,7 @@ def run(
 def learning_curve(
     X: ArrayLike,
     y: ArrayLike,
-    groups: ArrayLike | None = None,
+    groups: ArrayLike | None,
     *,
     features: Any = None,
     rate_hz: float | None = None,
@@ -103,8 +103,8 @@ def learning_curve(
     y
         Shape (n_rows,); the true labels, which the learner is told only when it asks.
     groups
-        Shape (n_rows,); each row's physical bearing, which a split keeps on one side. Without it,
-        each row counts as a bearing of its own.
+        Shape (n_rows,); each row's physical bearing, which a split keeps on one side. Give None
+        only if no two rows share a bearing.
     features, classifier, strategy, split
         Each the name of a config, or an object.
     rate_hz, rpm, bearing_type
@@ -193,7 +193,7 @@ def tune(
 
     Examples
     --------
-    >>> data = Arrays([[0], [1], [8], [9]] * 9, list("aabb") * 9)
+    >>> data = Arrays([[0], [1], [8], [9]] * 9, list("aabb") * 9, groups=None)
     >>> tune("search.trials=2", dataset=data, protocol="holdout").trials["score"].tolist()
     [1.0, 1.0]
     """

@@ -28,8 +28,8 @@ class Arrays:
     y
         Shape (n_rows,); text or numbers, which become text. A row with None or NaN is not used.
     groups
-        Shape (n_rows,); each row's physical bearing. Without it, each row counts as a bearing of
-        its own, and scores are too high if that is untrue.
+        Shape (n_rows,); each row's physical bearing. Give None only if no two rows share one,
+        since scores are too high when a bearing is both trained on and tested.
     rate_hz
         The sampling rate, which makes the rows windows.
     rpm
@@ -51,7 +51,7 @@ class Arrays:
         self,
         X: Given,
         y: Given,
-        groups: Given | None = None,
+        groups: Given | None,
         *,
         rate_hz: float | None = None,
         rpm: Given | None = None,

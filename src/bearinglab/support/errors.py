@@ -8,7 +8,7 @@ class BearingLabError(ValueError):
     --------
     >>> import bearinglab
     >>> try:
-    ...     bearinglab.Arrays([[0.0], [1.0]], ["inner"])
+    ...     bearinglab.Arrays([[0.0], [1.0]], ["inner"], groups=None)
     ... except bearinglab.BearingLabError as error:
     ...     print(error)
     y has shape (1,), but X has 2 rows. Give one value per row.

@@ -61,7 +61,8 @@ class Comparison:
     Examples
     --------
     >>> import bearinglab
-    >>> run = bearinglab.learning_curve([[0], [1], [8], [9]] * 5, list("aabb") * 5, queries=2)
+    >>> X, y = [[0], [1], [8], [9]] * 5, list("aabb") * 5
+    >>> run = bearinglab.learning_curve(X, y, groups=None, queries=2)
     >>> bearinglab.compare(run).overall.index.tolist()
     ['active', 'random arm', 'Naive Bayes arm']
     """

@@ -50,7 +50,8 @@ class RunResult:
     Examples
     --------
     >>> import bearinglab
-    >>> result = bearinglab.learning_curve([[0], [1], [8], [9]] * 5, list("aabb") * 5, queries=2)
+    >>> X, y = [[0], [1], [8], [9]] * 5, list("aabb") * 5
+    >>> result = bearinglab.learning_curve(X, y, groups=None, queries=2)
     >>> result.scores.loc["accuracy", "mean"].item(), result.model.classes
     (1.0, ['a', 'b'])
     """
@@ -122,7 +123,7 @@ class TuneResult(RunResult):
     Examples
     --------
     >>> import bearinglab
-    >>> data = bearinglab.Arrays([[0], [1], [8], [9]] * 9, list("aabb") * 9)
+    >>> data = bearinglab.Arrays([[0], [1], [8], [9]] * 9, list("aabb") * 9, groups=None)
     >>> result = bearinglab.tune("protocol=holdout", "search.trials=1", dataset=data)
     >>> result.params, result.metrics["test/accuracy"]
     ({'classifier.n_estimators': 500}, 1.0)
