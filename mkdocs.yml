@@ -6,7 +6,7 @@ use_directory_urls: false # so that the pages open from disk, without a server
 theme:
   name: readthedocs # brings its own fonts and scripts
   highlightjs: false # that one would come from another host
-  navigation_depth: 2
+  navigation_depth: 3
 extra_css: [site.css]
 
 validation:
@@ -33,7 +33,9 @@ plugins:
             heading_level: 3
             members_order: source
             merge_init_into_class: true
+            show_attribute_values: false
             show_bases: false
+            show_labels: false
             show_root_heading: true
             show_root_full_path: false
             show_source: false
