@@ -80,12 +80,12 @@ def _label(options: argparse.Namespace, started: Callable[[], None]) -> None:
         remember(folder, worth_keeping(options))
         notices += files.notices()
         notices += _notices(session, from_folders=files.manifest is None)
-        flags = _diagnose_flags(options, collection)
+        usage = _diagnose_arguments(options, collection, is_listed=files.manifest is not None)
         if listener is None:
             exported = export(session, folder)
             started()
             _warn(notices)
-            _report(exported.lines(flags))
+            _report(exported.lines(usage))
             return
         provenance = settings.provenance(collection)
         params = {**provenance.params, "source": files.path}
@@ -98,7 +98,7 @@ def _label(options: argparse.Namespace, started: Callable[[], None]) -> None:
             with exporting:
                 exported = export(session, folder)
                 tracker.log_export(exported)
-                return exported.lines(flags)
+                return exported.lines(usage)
 
         app = create_app(
             session, files.path.name, export_and_log, lambda: notices + tracker.notices
@@ -182,12 +182,16 @@ def _warn(notices: list[str]) -> None:
         print(f"{len(hidden)} more such notices are on the page.", file=sys.stderr)
 
 
-def _diagnose_flags(options: argparse.Namespace, collection: "Collection") -> list[str]:
+def _diagnose_arguments(
+    options: argparse.Namespace, collection: "Collection", is_listed: bool
+) -> list[str]:
     values = {name: getattr(options, name) for name in SIGNAL_OPTIONS if name != "pattern"}
+    if is_listed:  # the manifest gives the rest, so the command works as it is printed
+        return [str(options.source), *as_flags(values)]
     if collection.extractor.uses_speed:
         values["rpm"] = options.rpm or "N"
         values["bearing"] = options.bearing or (None if options.orders else "TYPE")
-    return as_flags(values)
+    return ["FILE", *as_flags(values)]
 
 
 def _report(lines: dict[str, str]) -> None:

@@ -10,6 +10,7 @@ from bearinglab.datasets.files_folder import Listing
 from bearinglab.datasets.manifest import is_manifest
 from bearinglab.datasets.readers import EACH
 from bearinglab.datasets.signal_options import SignalOptions
+from bearinglab.ingest.enclosing_manifests import EnclosingManifests
 
 PathLike = str | os.PathLike[str]
 
@@ -19,7 +20,8 @@ def find_entries(paths: PathLike | Iterable[PathLike], options: SignalOptions) -
 
     Parameters
     ----------
-    paths : files, folders and manifests. A folder's files that its manifest leaves out count too
+    paths : files, folders and manifests. A folder's files that its manifest leaves out count too.
+        A file or subfolder keeps what the manifest of an enclosing folder says of it
     options : fill in what is left open. Unless a channel is chosen, each gets its own recording
 
     Examples
@@ -31,16 +33,18 @@ def find_entries(paths: PathLike | Iterable[PathLike], options: SignalOptions) -
     if options.channel is None:
         options = replace(options, channel=EACH)
     entries, passed_over = [], []
+    enclosing = EnclosingManifests(options)
     for given in [paths] if isinstance(paths, str | os.PathLike) else paths:
         path = Path(given).expanduser()
         if path.is_dir() or is_manifest(path):
             folder = path if path.is_dir() else path.parent
             files = Files.with_options(path, options, allow_missing=True)
             # No bad bearing may go unmentioned for want of a row.
-            entries += [_within(folder, each) for each in files.entries() + files.left_out.entries]
+            found = [_within(folder, each) for each in files.entries() + files.left_out.entries]
+            entries += found if files.manifest else enclosing.describe(found)
             passed_over += [str(folder / name) for name in files.left_out.passed_over]
         else:
-            entries.append(options.complete(Entry(path, os.fspath(given))))
+            entries += enclosing.describe([options.complete(Entry(path, os.fspath(given)))])
     return Listing(entries, passed_over)
 
 

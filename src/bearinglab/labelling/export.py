@@ -37,8 +37,8 @@ class Exported:
     model: Path | None
     why_no_model: str = ""
 
-    def lines(self, flags: Sequence[str] = ()) -> dict[str, str]:
-        """`flags` are what `diagnose` must be told about files like the labelled ones."""
+    def lines(self, arguments: Sequence[str] = ("FILE",)) -> dict[str, str]:
+        """`arguments` are what `diagnose` must be told about files like the labelled ones."""
         files = {"Labels": str(self.manifest), "Predictions": str(self.predictions)}
         if (self.manifest.name, self.predictions.name) != (MANIFEST, PREDICTIONS):
             files["Note"] = (
@@ -47,7 +47,7 @@ class Exported:
             )
         if self.model is None:
             return files | {"No model": self.why_no_model}
-        command = shlex.join(["bearinglab", "diagnose", "FILE", *flags, "--model", str(self.model)])
+        command = shlex.join(["bearinglab", "diagnose", *arguments, "--model", str(self.model)])
         return files | {"Model": str(self.model), "To use it": command}
 
 
