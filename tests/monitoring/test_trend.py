@@ -261,6 +261,20 @@ def test_the_command_gives_json_csv_and_exit_codes(capsys):
     assert "danger" in capsys.readouterr().out
 
 
+def test_a_machine_that_was_always_rough_alarms_by_its_zone():
+    save("{n}.wav", STEADY[:10], rate_hz=4000)
+    (point,) = bearinglab.trend("plant", units="g")
+    assert (point.status, point.severity) == ("normal", "normal")
+    velocity = point.levels["velocity_mm_s"]
+    zone_c = ["plant", "--velocity-limits", f"{velocity / 4:f}/{velocity / 2:f}/{velocity * 2:f}"]
+    command([*zone_c, "--units", "g", "--fail-on", "danger", "--report", "page.html"])
+    assert "Vibration in zone C" in Path("page.html").read_text(encoding="utf-8")
+    with pytest.raises(SystemExit, match="3"):
+        command([*zone_c, "--units", "g", "--fail-on", "alert"])
+    with pytest.raises(BearingLabError, match="has no zone"):
+        command([*zone_c, "--fail-on", "alert"])
+
+
 def test_a_recording_is_compared_with_its_own_machine():
     save("good/fan/{n}.wav", [1] * 5)
     save("good/pump/{n}.wav", [LOUD] * 5)

@@ -14,6 +14,7 @@ from bearinglab.monitoring.results import Trends
 from bearinglab.monitoring.wording import as_text, problem_summary
 
 ALARM_EXIT_CODE = 3  # 1 is for errors and 2 for a wrong command line
+ERRORS_SHOWN = 5
 FAILING = {"alert": ("alert", "danger"), "danger": ("danger",)}
 
 
@@ -48,13 +49,25 @@ def trend(arguments: list[str]) -> None:
             with page.writing() as scratch:
                 write_trend_report(trends, scratch / options.report.name, about)
             print(f"Report: {options.report}", file=sys.stderr)
-    # An unreadable file must not hide an alarm.
-    if any(each.status in FAILING.get(options.fail_on, ()) for each in trends):
-        if trends.problems:
-            print(f"Error: {problem_summary(trends.problems)}", file=sys.stderr)
-        sys.exit(ALARM_EXIT_CODE)
-    if trends.problems:
-        raise BearingLabError(problem_summary(trends.problems))
+    _exit(trends, options.fail_on)
+
+
+def _exit(trends: Trends, fail_on: str | None) -> None:
+    """An alarm wins over errors, so that an unreadable file hides none."""
+    errors = [problem_summary(trends.problems)] if trends.problems else []
+    if fail_on:
+        # Silence about a zone that was asked for would pass for health.
+        errors += [
+            f"{each.point} has no zone. {each.levels['note']}"
+            for each in trends
+            if each.levels["zone_limits"] and not each.zone
+        ][:ERRORS_SHOWN]
+        if any(each.severity in FAILING[fail_on] for each in trends):
+            if errors:
+                print("Error:", "\n".join(errors), file=sys.stderr)
+            sys.exit(ALARM_EXIT_CODE)
+    if errors:
+        raise BearingLabError("\n".join(errors))
 
 
 def _print(trends: Trends, as_json: bool) -> None:
@@ -88,7 +101,8 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument(
         "--fail-on",
         choices=FAILING,
-        help=f"exit with {ALARM_EXIT_CODE} if a point has this status or a worse one",
+        help=f"exit with {ALARM_EXIT_CODE} if a point has this status or a worse one; "
+        "zone C counts as alert, and zone D as danger",
     )
     parser.add_argument("--json", action="store_true", help="print JSON in place of the table")
     parser.add_argument(

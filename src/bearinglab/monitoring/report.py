@@ -32,7 +32,7 @@ def _row(trend: PointTrend, *, has_siblings: bool) -> Row:
         machine=machine,
         name=name,
         place="" if name == machine else name.removeprefix(f"{machine}/"),
-        status=trend.status,
+        status=trend.severity,
         finding=_finding(trend),
         detail=" ".join([trend.reason, *trend.flags]),
         level=_level(trend),
@@ -49,13 +49,15 @@ def _finding(trend: PointTrend) -> str:
     if trend.source:
         return f"Hears {trend.source}"
     if trend.status not in (ALERT, DANGER):
+        if trend.severity != trend.status:
+            return f"Vibration in zone {trend.zone}"
         return "No change" if trend.status == NORMAL else "No baseline yet"
     return "Raised vibration" if trend.fault == "none" else damage_text([trend.fault])
 
 
 def _level(trend: PointTrend) -> str:
     figures = [
-        (trend.level_db, "{:+.0f} dB over baseline"),
+        (trend.level_db, "{:+z.0f} dB over baseline"),
         (trend.growth_db_per_day, "{:+.2g} dB a day"),
         (trend.levels.get("velocity_mm_s"), "{:.3g} mm/s"),
         (trend.zone, "zone {}"),

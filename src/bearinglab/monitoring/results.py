@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from bearinglab.datasets.files import Entry
+from bearinglab.domain.levels import ALERT, DANGER, ZONE_ALARMS
 from bearinglab.ingest.reading import Problem
 from bearinglab.monitoring.measured import Measured
 from bearinglab.reports.notebook import NO_FORMULAS
@@ -105,6 +106,12 @@ class PointTrend:
     flags: list[str]
     latest_entry: Entry = field(repr=False, compare=False)
     history: History = field(repr=False, compare=False)
+
+    @property
+    def severity(self) -> str:
+        """The status, or the zone's alarm if that is worse: a baseline may itself be rough."""
+        found = (self.status, self.zone and ZONE_ALARMS[self.zone])
+        return next((alarm for alarm in (DANGER, ALERT) if alarm in found), self.status)
 
     def as_dict(self) -> dict[str, Any]:
         """What `trend --json` prints for it."""
