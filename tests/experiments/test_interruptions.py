@@ -9,13 +9,13 @@ import psutil
 import pytest
 from background import forked, mlflow_server
 from helpers import (
-    FEW_TREES,
     FOREST,
     SMALL,
     all_runs,
     bearinglab,
     error_of,
     free_port,
+    shell,
     started,
     summary,
     wait_until,
@@ -24,7 +24,7 @@ from helpers import (
 from bearinglab.tracking.registry import download_model
 from bearinglab.tracking.store import open_store
 
-TUNE = ("tune", *SMALL, *FOREST, *FEW_TREES, "search.folds=2")
+TUNE = ("tune", *SMALL, *FOREST)
 QUICK = ("features=statistics", "classifier=gaussian_nb")
 LONG = (
     "run",
@@ -72,16 +72,6 @@ PHASES = {
 }
 
 
-def stop_with(process, number, job_pid=None):
-    """Python drops an interrupt that lands in a finaliser, and then a user presses Ctrl-C again."""
-    for _ in range(2):
-        if process.poll() is None:
-            with contextlib.suppress(ProcessLookupError):
-                os.kill(job_pid or process.pid, number)
-            process.process.join(10)
-    return process.wait()
-
-
 # SIGINT and SIGTERM share a handler, so they take turns.
 @pytest.mark.parametrize(
     ("phase", "stop"),
@@ -98,7 +88,8 @@ def test_an_interrupted_command_leaves_a_usable_project(phase, stop, request):
     with forked(*command) as process:
         wait_until(has_begun, process)
         workers = psutil.Process(process.pid).children(recursive=True)
-        assert stop_with(process, stop) == (-stop if stop == signal.SIGKILL else 130)
+        process.send_signal(stop)
+        assert process.wait() == (-stop if stop == signal.SIGKILL else 130)
         assert_ended(workers)
         printed = process.log.read_text()
     assert stop == signal.SIGKILL or printed.endswith("Stopped.\n")
@@ -146,6 +137,22 @@ joblib.Parallel(2, backend="loky")([joblib.delayed(job)()])  # one worker stays 
         parent.kill()
         assert len(workers) >= 2
         assert_ended(workers)
+
+
+def test_an_interrupt_that_lands_in_a_finaliser_still_stops_the_command():
+    script = """
+import signal, time, weakref
+from bearinglab.support.interrupts import stop_on_signals
+stop_on_signals()
+try:
+    weakref.finalize(set(), signal.raise_signal, signal.SIGTERM)
+    for _ in range(3000):
+        time.sleep(0.01)
+except KeyboardInterrupt:
+    print("stopped")
+"""
+    done = shell("python", "-c", script)
+    assert (done.stdout, done.stderr) == ("stopped\n", "")
 
 
 def test_an_interrupt_that_breaks_a_librarys_clean_up_still_reads_as_a_stop(monkeypatch, capsys):
@@ -207,7 +214,8 @@ def test_sigterm_stops_a_job_under_submitit(store):
     with forked(*TUNE, "search.trials=500", "hydra/launcher=submitit_local", "-m") as waiting:
         wait_until(lambda: rows("mlflow.db", "metrics"), waiting)
         job_pid = int(all_runs()[0].data.tags["process"].split("/")[1])
-        assert stop_with(waiting, signal.SIGTERM, job_pid) == 1
+        os.kill(job_pid, signal.SIGTERM)
+        assert waiting.wait() == 1
         printed = waiting.log.read_text()
     assert "Job 0 was stopped" in printed and "Traceback" not in printed
     run = all_runs()[0]

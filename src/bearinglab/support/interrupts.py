@@ -2,14 +2,31 @@
 
 import gc
 import signal
+import sys
+import threading
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+REPEAT_AFTER_S = 0.05
+
 
 def stop_on_signals() -> None:
-    """Make SIGTERM raise KeyboardInterrupt, as Ctrl-C does."""
+    """Make SIGTERM raise KeyboardInterrupt, as Ctrl-C does, and let neither get lost."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if sys.unraisablehook is sys.__unraisablehook__:
+        sys.unraisablehook = _repeat_dropped_interrupt
+
+
+def _repeat_dropped_interrupt(dropped: "sys.UnraisableHookArgs") -> None:
+    """Python drops an interrupt that lands in a finaliser, and a scheduler sends only one."""
+    if dropped.exc_type is not KeyboardInterrupt:
+        sys.__unraisablehook__(dropped)
+        return
+    # Raised here, it would be dropped again.
+    later = threading.Timer(REPEAT_AFTER_S, signal.raise_signal, [signal.SIGTERM])
+    later.daemon = True
+    later.start()
 
 
 def release_databases(error: BaseException) -> None:
