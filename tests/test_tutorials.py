@@ -53,12 +53,12 @@ def output_of(command):
 
 
 @pytest.mark.slow
-def test_the_engineer_sees_what_the_tutorial_shows(store, monkeypatch):
+def test_the_engineer_sees_what_the_tutorial_shows(store, monkeypatch, capsys):
     monkeypatch.setenv("COLUMNS", "120")
     session = "".join(blocks(ROOT / "docs" / "tutorial-engineer.md", "console"))
     for step in re.split(r"^\$ ", session, flags=re.M)[1:]:
         command, _, shown = step.partition("\n")
-        assert_shows(shown, output_of(command))
+        assert_shows(shown, output_of(command) + capsys.readouterr().err)
     for report in ("diagnosis.html", "trend.html"):
         assert "Outer race damage" in Path(report).read_text("utf-8")
     assert "conveyor-DE-1" not in set(pd.read_csv("recordings/.bearinglab/labels.csv").bearing_id)

@@ -1,5 +1,6 @@
 """The simulated plant, and whether the answers on it agree with its truth."""
 
+import re
 import shlex
 from pathlib import Path
 
@@ -69,12 +70,19 @@ def test_one_file_is_judged_with_its_row_of_the_manifest(plant):
     assert (result.verdict, result.point, result.levels.units) == ("outer", "DE", "g")
 
 
+def test_the_report_dates_the_damage_though_hints_come_and_go(plant):
+    weeks = [plant / f"pump/DE/2025-{day}.wav" for day in ("04-07", "04-21", "05-19")]
+    assert "Hint of gear" in bearinglab("diagnose", *weeks, "--report")
+    machines = re.search(r"<table.*?</table>", Path("diagnosis.html").read_text("utf-8"), re.S)
+    assert "2025-04-21" in machines[0]
+
+
 @pytest.mark.slow
 def test_trend_raises_one_alarm_after_the_damage_began(plant, truth):
     (alarmed,) = trend(plant).table.query("status != 'normal'").itertuples()
     assert (alarmed.point, alarmed.fault) == ("simulated pump/DE", "outer")
     damaged = truth.query("machine == 'simulated pump' and label == 'outer'")
-    assert f"{alarmed.first_alarm:%Y-%m-%d}" in set(damaged["time"])
+    assert Path(alarmed.first_alarm).stem in set(damaged["time"])
 
 
 @pytest.mark.slow

@@ -19,6 +19,7 @@ from bearinglab.reports.condition.content import RANKS, About, Row, damage_text,
 from bearinglab.reports.condition.page import write_report
 
 UNDATED = datetime.min.replace(tzinfo=UTC)
+HINTS_FOLLOW = "; hint of "
 FINDINGS = {
     DANGER: "High vibration",
     ALERT: "Raised vibration",
@@ -72,7 +73,7 @@ def _finding(result: Diagnosis, status: str) -> str:
         says = "the model is uncertain" if result.verdict == UNCERTAIN else None
         finding += f"; {says or f'the model says {result.verdict}'}"
     if result.hints:
-        finding += f"; hint of {' and '.join(hint.kind for hint in result.hints)}"
+        finding += HINTS_FOLLOW + " and ".join(hint.kind for hint in result.hints)
     return finding
 
 
@@ -92,7 +93,7 @@ def _level(result: Diagnosis) -> str:
     if levels and levels.zone:
         figures.append(f"zone {levels.zone}")
     if result.baseline and result.baseline.level_db is not None:
-        figures.append(f"{result.baseline.level_db:+.0f} dB over baseline")
+        figures.append(f"{result.baseline.level_db:+z.0f} dB over baseline")
     if result.status == FAULT and (depth := max(result.depths.values(), default=0)):
         figures.append(f"lines {depth:.0%} deep")
     return ", ".join(figures)
@@ -107,10 +108,15 @@ def _over_time(rows: list[Row], *, is_one_point: bool) -> list[Row]:
 
     def since(row: Row) -> str:
         """The start of the unbroken run of this finding that leads up to the row."""
-        run = takewhile(lambda each: each.finding == row.finding, earlier)
+        run = takewhile(lambda each: _without_hints(each) == _without_hints(row), earlier)
         return time_text([row, *run][-1].time)
 
     return [replace(row, since=since(row)) if row.is_current else row for row in rows]
+
+
+def _without_hints(row: Row) -> str:
+    """Hints come and go, and say nothing of when a bearing's damage began."""
+    return row.finding.partition(HINTS_FOLLOW)[0]
 
 
 def _read(entry: Entry, result: Diagnosis) -> tuple[Recording, Diagnosis]:
