@@ -16,10 +16,12 @@ from scipy.io import wavfile
 from signals import machine_signal, real_data
 
 from bearinglab import __all__ as PUBLIC_NAMES
+from bearinglab.datasets import example_plant
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These pages' commands need a clone or servers, and have tests of their own.
 TESTED_ELSEWHERE = {"dvc.md": "test_dvc.py", "cluster.md": "test_cluster.py"}
+TESTED_ELSEWHERE |= {page.name: "test_tutorials.py" for page in PAGES if "tutorial" in page.name}
 NOT_RUN = (
     *("make ", "pip install", "python benchmarks/", ". .venv"),  # set-up and benchmarks
     *("bearinglab ui", "mlflow models serve"),  # see test_sweeps.py and test_models.py
@@ -103,7 +105,8 @@ def shortened(arguments):
             shorter.append("dataset.speeds_rpm=[1800]")
     if "loads_hp" in config["dataset"]:
         shorter.append(f"dataset.loads_hp={[0, 1] if config['name'] == 'leakage' else [0]}")
-    return [*arguments, *shorter]
+    # Two values of each swept key are enough to compare.
+    return [*(re.sub(r"^([\w.]+=[\w.-]+,[\w.-]+),.*", r"\1", word) for word in arguments), *shorter]
 
 
 def run(command):
@@ -136,6 +139,10 @@ def run(command):
 )
 def test_the_examples_work(page, request, store, users_files, monkeypatch):
     monkeypatch.setattr("bearinglab.cli.score.SIMULATED_MACHINES", 1)
+    # test_tutorials.py uses the whole plant.
+    damaged = [point for point in example_plant.POINTS if point.growing or point.repaired]
+    monkeypatch.setattr(example_plant, "POINTS", damaged)
+    monkeypatch.setattr(example_plant, "WEEKS", 12)
     if page.name in NEEDS_CWRU:
         for path in [*request.getfixturevalue("cwru").iterdir(), *real_data().glob("*excerpts/*")]:
             Path(path.name).symlink_to(path)
