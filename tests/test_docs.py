@@ -35,6 +35,7 @@ RUN_ELSEWHERE = (
 )
 NEEDS_CWRU = {"files.md", "models.md", "papers.md", "results.md"}
 NEED_ALL_SPEEDS = {"split.by=speed", "protocol.labeller.unit=recording"}
+SWEPT = r"[\w.]+=[\w.-]+,[\w.,-]+"
 LABELS = ("healthy", "inner", "outer", "ball")
 
 
@@ -84,11 +85,14 @@ def label_some(words):
         assert server.wait(60) == 0, server.log.read_text()
 
 
+def first_values(word, count=1):
+    return ",".join(word.split(",")[:count]) if re.fullmatch(SWEPT, word) else word
+
+
 def composed(command, *arguments):
     """The config of the command, or of a sweep's first job."""
-    first_values = [re.sub(r"^([\w.]+=[\w.-]+),[\w.,-]+$", r"\1", word) for word in arguments]
     command = "run" if command == "multirun" else command
-    return yaml.safe_load(bearinglab(command, *first_values, "--cfg", "job"))
+    return yaml.safe_load(bearinglab(command, *map(first_values, arguments), "--cfg", "job"))
 
 
 def shortened(arguments):
@@ -105,8 +109,9 @@ def shortened(arguments):
             shorter.append("dataset.speeds_rpm=[1800]")
     if "loads_hp" in config["dataset"]:
         shorter.append(f"dataset.loads_hp={[0, 1] if config['name'] == 'leakage' else [0]}")
-    # Two values of each swept key are enough to compare.
-    return [*(re.sub(r"^([\w.]+=[\w.-]+,[\w.-]+),.*", r"\1", word) for word in arguments), *shorter]
+    swept = [word for word in arguments if re.fullmatch(SWEPT, word)]
+    kept = [first_values(word, 2 if word in swept[-1:] else 1) for word in arguments]  # two jobs
+    return [*kept, *shorter]
 
 
 def run(command):
