@@ -1,3 +1,4 @@
+import contextlib
 import os
 import pty
 import subprocess
@@ -184,8 +185,13 @@ def test_a_terminal_gets_a_clock_and_a_file_does_not(store, monkeypatch):
     monkeypatch.delenv("BEARINGLAB_QUIET", raising=False)
     reader, writer = pty.openpty()
     termios.tcsetwinsize(writer, (24, 80))
-    subprocess.run([BIN / "bearinglab", "compare"], stderr=writer)
-    assert b"Comparing" in os.read(reader, 2**16)
+    shown = b""
+    with subprocess.Popen([BIN / "bearinglab", "compare"], stderr=writer):
+        os.close(writer)
+        with contextlib.suppress(OSError):  # how Linux reports a terminal's end
+            while more := os.read(reader, 2**16):  # an unread terminal would block the command
+                shown += more
+    assert b"Comparing" in shown
     with forked("compare") as redirected:
         redirected.wait()
         printed = redirected.log.read_text()
