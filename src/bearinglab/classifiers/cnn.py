@@ -13,6 +13,8 @@ from bearinglab.support.settings import Count, Positive, Whole
 
 CHANNELS = (16, 32, 64, 64, 64)
 WIDE_KERNEL, WIDE_STRIDE = 64, 16
+SETTLING_STEPS = 100
+"""Batch normalisation's running statistics forget their arbitrary start by a tenth each step."""
 
 
 class Cnn(SampleClassifier):
@@ -55,6 +57,7 @@ class Cnn(SampleClassifier):
         from skorch.callbacks import LRScheduler
 
         weights = compute_class_weight("balanced", classes=np.unique(codes), y=codes)
+        series = self._as_series(X)
         with ONE_AT_A_TIME, torch.random.fork_rng(devices=[]):
             torch.manual_seed(check_random_state(self.random_state).randint(2**31 - 1))
             trainer = NeuralNetClassifier(
@@ -68,7 +71,14 @@ class Cnn(SampleClassifier):
                 iterator_train__shuffle=True,
                 train_split=None,
                 verbose=0,
-            ).fit(self._as_series(X), codes.astype(np.int64))
+            ).fit(series, codes.astype(np.int64))
+            batches = torch.utils.data.DataLoader(
+                torch.utils.data.TensorDataset(torch.from_numpy(series)),
+                self.batch_size,
+                shuffle=True,
+            )
+            if self.epochs * len(batches) < SETTLING_STEPS:
+                torch.optim.swa_utils.update_bn(batches, trainer.module_)
         self.weights_ = {name: each.numpy() for name, each in trainer.module_.state_dict().items()}
 
     def _probabilities(self, X: np.ndarray) -> np.ndarray:
