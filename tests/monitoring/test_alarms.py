@@ -197,9 +197,10 @@ def test_one_bad_sample_or_one_knock_changes_nothing(at, height, decay_s):
     assert follow(series(measure(knocked))).statuses[-1] == "normal"
 
 
-def test_damage_that_the_baseline_holds_is_pointed_out():
-    for impacts, n_flags in [(LARGE, 1), (0, 0)]:
+def test_damage_that_the_baseline_holds_counts_as_an_alert():
+    for impacts, expected in [(LARGE, ("outer", "alert")), (0, (None, "normal"))]:
         recordings = [pump(seed, impacts=impacts) for seed in range(9)]
         (point,) = trend(recordings, rpm=1800, bearing_type="6205")
         assert point.status == "normal"
-        assert sum("damage to the outer race" in flag for flag in point.flags) == n_flags
+        assert (point.old_damage, point.severity) == expected
+        assert ("damage to the outer race" in point.reason) == bool(impacts)

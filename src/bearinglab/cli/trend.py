@@ -102,7 +102,7 @@ def _parser() -> argparse.ArgumentParser:
         "--fail-on",
         choices=FAILING,
         help=f"exit with {ALARM_EXIT_CODE} if a point has this status or a worse one; "
-        "zone C counts as alert, and zone D as danger",
+        "zone C and damage in the baseline count as alert, and zone D as danger",
     )
     parser.add_argument("--json", action="store_true", help="print JSON in place of the table")
     parser.add_argument(

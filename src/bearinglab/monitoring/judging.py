@@ -51,11 +51,14 @@ def judge_machine(
             for position, each in enumerate(followed)
         },
     )
+    # Beside an alarm, a quiet point's lines may well be those of the alarmed bearing.
+    is_calm = not any(each.course.is_alarmed for each in followed)
     results = []
     for position, each in enumerate(followed):
         source = followed[sources.get(position, position)].series.point
         # Another axis at the same point hears the same bearing.
-        results.append(_result(each, None if source == each.series.point else source, limits))
+        heard = None if source == each.series.point else source
+        results.append(_result(each, heard, limits, seeks_old_damage=is_calm))
     return results
 
 
@@ -65,6 +68,7 @@ def urgency(point: PointTrend) -> tuple[object, ...]:
     return (
         not is_alarmed,
         point.source is not None,
+        point.old_damage is None,
         MOST_URGENT_FIRST.index(point.status),
         -(point.level_db or 0) if is_alarmed else -ord(point.zone or " "),
         name_order(point.point),
@@ -102,7 +106,9 @@ def _rank(course: Course) -> int:
     return MOST_URGENT_FIRST.index(course.status)
 
 
-def _result(followed: _Followed, source: str | None, limits: ZoneLimits | None) -> PointTrend:
+def _result(
+    followed: _Followed, source: str | None, limits: ZoneLimits | None, *, seeks_old_damage: bool
+) -> PointTrend:
     series, course, rows = followed.series, followed.course, followed.series.rows
     latest = rows[-1 if course.latest is None else course.latest]
     first_alarm = None if course.first_alarm is None else rows[course.first_alarm]
@@ -111,8 +117,6 @@ def _result(followed: _Followed, source: str | None, limits: ZoneLimits | None) 
     flags = [*followed.flags, *(f"The signal {flag}." for flag in latest.flags)]
     if levels.note and (latest.entry.zone_limits or limits):
         flags.append(levels.note)
-    if not course.is_alarmed and (part := _old_damage(latest)):
-        flags.append(f"It shows damage to the {PARTS[part]}, which its baseline holds as well.")
     result = PointTrend(
         point=series.point,
         channel=series.channel,
@@ -120,6 +124,7 @@ def _result(followed: _Followed, source: str | None, limits: ZoneLimits | None) 
         first_alarm=first_alarm.file if first_alarm else None,
         fault=_fault(series, course) if course.is_alarmed and not source else NO_FAULT,
         source=source,
+        old_damage=_old_damage(latest) if seeks_old_damage else None,
         machine=series.machine,
         first_alarm_time=first_alarm.time if first_alarm else None,
         onset=onset.file if onset else None,

@@ -49,6 +49,8 @@ def _finding(trend: PointTrend) -> str:
     if trend.source:
         return f"Hears {trend.source}"
     if trend.status not in (ALERT, DANGER):
+        if trend.old_damage:
+            return damage_text([trend.old_damage])
         if trend.severity != trend.status:
             return f"Vibration in zone {trend.zone}"
         return "No change" if trend.status == NORMAL else "No baseline yet"

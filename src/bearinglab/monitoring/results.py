@@ -84,6 +84,8 @@ class PointTrend:
     """The damaged part, as a `Diagnosis` gives its `verdict`."""
     source: str | None
     """Another point, whose damage this one only hears."""
+    old_damage: str | None
+    """A part that is clearly damaged although nothing has risen, since the baseline holds it."""
     machine: str | None
     first_alarm_time: datetime | None
     onset: str | None
@@ -109,8 +111,8 @@ class PointTrend:
 
     @property
     def severity(self) -> str:
-        """The status, or the zone's alarm if that is worse: a baseline may itself be rough."""
-        found = (self.status, self.zone and ZONE_ALARMS[self.zone])
+        """The status, or worse where the baseline itself is rough or holds damage."""
+        found = (self.status, self.zone and ZONE_ALARMS[self.zone], self.old_damage and ALERT)
         return next((alarm for alarm in (DANGER, ALERT) if alarm in found), self.status)
 
     def as_dict(self) -> dict[str, Any]:

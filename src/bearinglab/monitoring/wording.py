@@ -33,6 +33,8 @@ def sentence(point: PointTrend) -> str:
             parts.append(f"It only hears the damage at {point.source}.")
         elif point.fault in PARTS:
             parts.append(f"The lines point to the {PARTS[point.fault]}.")
+    if point.old_damage:
+        parts.append(f"But it shows clear damage to the {PARTS[point.old_damage]}.")
     if point.zone in ROUGH_ZONES:  # a baseline takes a machine that was always rough for normal
         parts.append(f"Its velocity is in zone {point.zone}.")
     if point.history.statuses[-1] == STOPPED:
@@ -100,6 +102,7 @@ def _cells(point: PointTrend, with_machine: bool, *, with_channel: bool) -> dict
         "channel": (point.channel or "") if with_channel else "",
         "status": point.status,
         "fault": "" if point.fault == NO_FAULT else point.fault,
+        "old damage": point.old_damage or "",
         "source": point.source or "",
         "zone": point.zone or "",
         "first alarm": _when(point.first_alarm_time, point.first_alarm),
