@@ -46,3 +46,10 @@ def test_the_nearest_manifest_that_lists_a_file_wins():
 def test_another_programs_manifest_is_passed_over():
     Path("plant/manifest.csv").write_text("parcel,weight\n1,20")
     assert speeds("plant/fan/listed.wav", rpm=600) == {"plant/fan/listed.wav": 600}
+
+
+def test_a_chosen_channel_is_never_swapped_for_the_manifests():
+    assert speeds("plant/fan/two.wav", channel="1") == {"plant/fan/two.wav:1": 990}
+    assert speeds("plant/fan/listed.wav", channel="1") == {"plant/fan/listed.wav": 1480}
+    (entry,) = find_entries("plant/fan/two.wav", SignalOptions(channel="2")).entries
+    assert (entry.channel, entry.shaft_rpm) == ("2", None)

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from bearinglab.datasets.files import Entry, Files
 from bearinglab.datasets.files_folder import MANIFEST_NAMES
+from bearinglab.datasets.readers import EACH
 from bearinglab.datasets.signal_options import SignalOptions
 from bearinglab.domain.errors import BearingLabError
 
@@ -39,8 +40,14 @@ class EnclosingManifests:
         """Each file's rows in the nearest manifest that lists it, or else its entry as it is."""
         described = []
         for entry in entries:
-            described += [_named_as(entry, row) for row in self._rows_of(entry)] or [entry]
+            rows = [row for row in self._rows_of(entry) if self._is_asked_for(row)]
+            described += [_named_as(entry, row) for row in rows] or [entry]
         return described
+
+    def _is_asked_for(self, row: Entry) -> bool:
+        """A manifest that nobody named must not swap the chosen channel for another."""
+        chosen = self._options.channel
+        return chosen in (None, EACH) or str(row.channel) == str(chosen)
 
     def _rows_of(self, entry: Entry) -> list[Entry]:
         path = inner = _place(entry)
