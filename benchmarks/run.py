@@ -81,8 +81,8 @@ def paper():
             )[1],
         }
         in_python = _in_new_folder([sys.executable, "-c", SECOND_CALL], **ours)
-        seconds = float(in_python.output.split()[-1])
-        runs["bearinglab.run, second call, features not cached, no MLflow"] = in_python._replace(seconds=seconds)
+        second_call = in_python._replace(seconds=float(in_python.output.split()[-1]))
+        runs["bearinglab.run, second call, features not cached, no MLflow"] = second_call
     usual = runs["the usual way"].seconds
     return text_table(
         ["al_forest", "s", "faster", "MB"],

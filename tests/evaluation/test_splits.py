@@ -118,3 +118,19 @@ def test_one_size_of_each_fault_is_held_out_and_the_healthy_sensors_swap():
 def test_a_split_names_what_the_recordings_lack(split, remedy):
     with pytest.raises(BearingLabError, match=remedy):
         split.folds(windows_of([noise("a", "a"), noise("b", "b")]), seed=0, repeats=1)
+
+
+def test_the_recordings_of_one_point_count_as_one_bearing_unless_they_name_theirs():
+    recordings = [
+        noise(f"{label}{machine}-{day}", label, machine=f"{label}{machine}", point="DE")
+        for label in ("healthy", "outer")
+        for machine in range(3)
+        for day in range(4)
+    ]
+    windows = windows_of(recordings)
+    folds = built("split", "bearing").folds(windows, seed=0, repeats=5)
+    for fold in folds:
+        machines = windows.column(lambda info: info.machine)
+        assert set(machines[fold.train]).isdisjoint(machines[fold.test])
+    assert Leakage.measure(windows, folds).notes == ()
+    assert noise("a", machine="fan", point="DE", bearing="new").counted_bearing == "new"

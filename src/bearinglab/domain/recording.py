@@ -33,7 +33,7 @@ class RecordingInfo:
     rate_hz: float
     label: str | None = None
     bearing: str | None = None
-    """The physical bearing. If unknown, each take counts as a bearing of its own."""
+    """The physical bearing."""
     take: str | None = None
     """Shared by channels recorded at the same moment. Defaults to the name."""
     channels: tuple[str, ...] = ()
@@ -59,6 +59,18 @@ class RecordingInfo:
     """Band levels, measured when a dataset is surveyed. A model knows its machines by them."""
     signs: Signs | None = None
     """Its evidence of damage, gathered along with its measured speed."""
+
+    @property
+    def known_bearing(self) -> str | None:
+        """The physical bearing, or else the machine's point, which seldom changes its bearing."""
+        if not self.bearing and self.machine and self.point:
+            return f"{self.machine}/{self.point}"
+        return self.bearing
+
+    @property
+    def counted_bearing(self) -> str:
+        """What a split keeps together. A take of an unknown bearing counts as one of its own."""
+        return self.known_bearing or self.take or self.name
 
     def conditions(self, rate_hz: float | None = None) -> Conditions:
         return Conditions(rate_hz or self.rate_hz, self.shaft_rpm, self.orders, self.signs)

@@ -50,7 +50,7 @@ class Windows:
 
     @cached_property
     def bearing(self) -> np.ndarray:
-        return self.codes(lambda info: info.bearing or info.take or info.name)
+        return self.codes(lambda info: info.counted_bearing)
 
     @cached_property
     def observation(self) -> np.ndarray:

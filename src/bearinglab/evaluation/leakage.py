@@ -31,7 +31,7 @@ class Leakage:
             ]
         )
         notes = list(dict.fromkeys(note for fold in folds for note in fold.notes))
-        if any(info.bearing is None and info.label for info in windows.recordings):
+        if any(info.known_bearing is None and info.label for info in windows.recordings):
             notes.append(
                 "Recordings that name no physical bearing each count as a bearing of their own; "
                 "if several come from one bearing, the score is too high."

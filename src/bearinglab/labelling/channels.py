@@ -148,7 +148,7 @@ def _own(item: list[Candidate]) -> list[Inspected]:
         each.inspected._replace(
             digest=each.digest + others,
             info=replace(
-                each.info, take=each.identity, bearing=each.info.bearing or each.info.take
+                each.info, take=each.identity, bearing=each.info.known_bearing or each.info.take
             ),
         )
         for each in item

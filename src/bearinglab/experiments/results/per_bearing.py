@@ -46,7 +46,7 @@ def per_bearing(job: Job, predicted: Sequence[np.ndarray]) -> pd.DataFrame:
     recordings = defaultdict(list)
     for position, info in enumerate(windows.recordings):
         if times_tested[position] and info.label:
-            recordings[info.bearing or info.take or info.name, info.label].append(position)
+            recordings[info.counted_bearing, info.label].append(position)
     rows = []
     for (bearing, label), own in sorted(recordings.items()):
         counts = answers[own].sum(axis=0)
