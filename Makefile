@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -c requirements.lock
+UV := .uv/bin/uv
+INSTALL := $(UV) pip install --quiet --compile-bytecode --python $(BIN)/python -c requirements.lock
 # Not the baselines' extras: PyTorch is large, and aeon would hold back the locked scikit-learn.
 EXTRAS := $(addprefix --extra ,cluster datasets formats strategies)
 
@@ -28,18 +29,22 @@ benchmark: .venv/dev-installed
 	$(INSTALL) --group peers
 	$(BIN)/python benchmarks/run.py $(ARGS)
 
-lock: $(BIN)/uv
-	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 $(EXTRAS) --group dev --group docs \
+lock: .venv/pyvenv.cfg
+	$(UV) pip compile --quiet --universal --upgrade $(EXTRAS) --group dev --group docs \
 		--no-header --no-annotate pyproject.toml -o requirements.lock
 
-$(BIN)/uv:
-	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet uv
+$(UV):
+	$(PYTHON) -m venv .uv
+	.uv/bin/python -m pip install --quiet uv
 
-.venv/installed: pyproject.toml requirements.lock | $(BIN)/uv
+# uv finds the Python that .python-version names, or else downloads it.
+.venv/pyvenv.cfg: .python-version | $(UV)
+	$(UV) venv --quiet --clear .venv
+
+.venv/installed: pyproject.toml requirements.lock .venv/pyvenv.cfg
 	$(INSTALL) -e .
 	touch $@
 
-.venv/dev-installed: pyproject.toml requirements.lock | $(BIN)/uv
+.venv/dev-installed: pyproject.toml requirements.lock .venv/pyvenv.cfg
 	$(INSTALL) $(EXTRAS) -r pyproject.toml -e . --group dev --group docs
 	touch $@ .venv/installed

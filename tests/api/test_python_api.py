@@ -35,6 +35,11 @@ def test_every_export_is_listed_typed_and_has_an_example():
     assert without_example <= {"Diagnosis"}  # `diagnose` shows one
 
 
+@pytest.mark.parametrize("name", sorted(set(bl.__all__) - {"BearingLabError"}))
+def test_a_notebook_can_show_the_signature_of_every_export(name):
+    assert inspect.signature(getattr(bl, name)).parameters
+
+
 @pytest.mark.slow
 def test_by_default_nothing_is_printed_written_or_tracked(monkeypatch):
     monkeypatch.setenv("BEARINGLAB_CACHE", "cache")

@@ -1,5 +1,7 @@
 """`bearinglab.diagnose`: verdicts and levels, and a comparison with known-good recordings."""
 
+from __future__ import annotations  # or inspect.signature would look up unimported names
+
 from collections.abc import Iterable
 from functools import partial
 from typing import TYPE_CHECKING
@@ -20,7 +22,7 @@ if TYPE_CHECKING:
 def diagnose(
     paths: PathLike | Recording | ArrayLike | Iterable[PathLike | Recording],
     *,
-    model: "FaultModel | PathLike | None" = None,
+    model: FaultModel | PathLike | None = None,
     rate_hz: float | None = None,
     rpm: float | None = None,
     bearing_type: str | int | None = None,

@@ -159,7 +159,7 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _notices(session: "Session", from_folders: bool) -> list[str]:
+def _notices(session: Session, from_folders: bool) -> list[str]:
     notices = []
     if from_folders and (count := sum(bool(entry.label) for entry in session.collection.entries)):
         notices.append(
@@ -183,7 +183,7 @@ def _warn(notices: list[str]) -> None:
 
 
 def _diagnose_arguments(
-    options: argparse.Namespace, collection: "Collection", is_listed: bool
+    options: argparse.Namespace, collection: Collection, is_listed: bool
 ) -> list[str]:
     values = {name: getattr(options, name) for name in SIGNAL_OPTIONS if name != "pattern"}
     if is_listed:  # the manifest gives the rest, so the command works as it is printed

@@ -39,7 +39,7 @@ def add_signal_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def signal_options(options: argparse.Namespace) -> "SignalOptions":
+def signal_options(options: argparse.Namespace) -> SignalOptions:
     """The parsed flags as one object, checked before any file is read."""
     from bearinglab.datasets.signal_options import SignalOptions
 

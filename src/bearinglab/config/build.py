@@ -103,5 +103,5 @@ def _described(group: str, part: Any) -> dict[str, Any]:
     described |= {k: v for k, v in own.items() if v is None or type(v) in (bool, int, float, str)}
     try:
         return described | {"digest": joblib.hash(part)}
-    except (pickle.PicklingError, TypeError, AttributeError):  # it then equals no other
+    except pickle.PicklingError, TypeError, AttributeError:  # it then equals no other
         return described | {"digest": secrets.token_hex(16)}

@@ -16,6 +16,7 @@ from omegaconf import DictConfig, OmegaConf
 from bearinglab.config.command_line import read_command_line
 from bearinglab.config.composing import compose
 from bearinglab.config.config_errors import CONFIG_ERRORS, plain_message
+from bearinglab.config.lazy_help import help_made_text
 from bearinglab.config.sweeps import first_bad_job, sweep_job, sweeping, varied_keys
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.support.environment import temporary_variables
@@ -59,7 +60,11 @@ def launch(
                 refusals.append(error)
 
     try:
-        with temporary_variables(RAISE_ERRORS), sweeping() if line.is_sweep else nullcontext():
+        with (
+            temporary_variables(RAISE_ERRORS),
+            help_made_text(),
+            sweeping() if line.is_sweep else nullcontext(),
+        ):
             hydra.main(config_path=str(CONF), config_name=config_name, version_base="1.3")(job)()
     except CONFIG_ERRORS as error:
         message = plain_message(error, line.config_dir)

@@ -41,7 +41,7 @@ class Invocation:
     """A sweep job's share of the cores."""
 
     @classmethod
-    def of_job(cls, config: DictConfig) -> "Invocation":
+    def of_job(cls, config: DictConfig) -> Invocation:
         """Within a job that `launch` started."""
         hydra, sweep = HydraConfig.get(), hydra_app.sweep_name()
         folder = Path(str(hydra.sweep.dir))
@@ -67,7 +67,7 @@ class Invocation:
         config_dir: str | Path | None = None,
         parts: Mapping[str, Any] | None = None,
         values: Mapping[str, Any] | None = None,
-    ) -> "Invocation":
+    ) -> Invocation:
         """Each of `parts` is an option's name or an object. None, also in `values`, is unset."""
         for override in overrides:
             if not isinstance(override, str):
@@ -101,19 +101,19 @@ class Invocation:
         output_dir = composed.config.get("output_dir")
         return replace(composed, output_dir=Path(str(output_dir)) if output_dir else None)
 
-    def recomposed(self, config_name: str, overrides: Sequence[str]) -> "Invocation":
+    def recomposed(self, config_name: str, overrides: Sequence[str]) -> Invocation:
         """With the config and choices of other overrides."""
         config, choices = compose(config_name, overrides, self.config_dir, self.main_dir)
         for key, value in self.values.items():
             OmegaConf.update(config, key, value)
         return replace(self, config=config, choices=choices)
 
-    def with_folder(self) -> "Invocation":
+    def with_folder(self) -> Invocation:
         """With a new folder under outputs/, unless it has one."""
         stamp = f"{time.strftime('%Y-%m-%d_%H-%M-%S')}_{secrets.token_hex(2)}"
         return replace(self, output_dir=self.output_dir or Path("outputs", stamp))
 
-    def with_default(self, key: str, value: Any) -> "Invocation":
+    def with_default(self, key: str, value: Any) -> Invocation:
         """With `value` for a top-level key that is null."""
         if self.config.get(key) is not None:
             return self

@@ -64,7 +64,7 @@ class Files:
     @classmethod
     def with_options(
         cls, path: str | Path, options: SignalOptions, *, allow_missing: bool = False
-    ) -> "Files":
+    ) -> Files:
         """For a caller that holds the options as one object. See also `read_manifest`."""
         files = cls(path, **asdict(options))
         files._allow_missing = allow_missing

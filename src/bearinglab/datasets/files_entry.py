@@ -78,7 +78,7 @@ class Entry:
         """The chosen channel or channels, as one recording."""
         return self.describe(read_recording(self.path, channel=self.channel, **self._reading()))
 
-    def read_each(self) -> list[tuple["Entry", Recording]]:
+    def read_each(self) -> list[tuple[Entry, Recording]]:
         """Each chosen channel as a recording, with the entry that reads it again."""
         if (self.channel or "").lower() in (ALL, EACH):
             found = read_recordings(self.path, channel=EACH, **self._reading())

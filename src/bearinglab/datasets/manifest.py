@@ -38,7 +38,7 @@ HEADER = ("file", "channel", "rate_hz", "rpm", "label", "bearing_id", "bearing_t
 OPTIONAL = ("machine", "point", "time", "units", "sensitivity", "tacho", "pulses_per_turn")
 
 
-def manifest_table(entries: Iterable[Entry], folder: Path) -> "pd.DataFrame":
+def manifest_table(entries: Iterable[Entry], folder: Path) -> pd.DataFrame:
     """A manifest to save in `folder` with reports.tables.write_csv."""
     import pandas as pd
 
@@ -75,7 +75,7 @@ def is_manifest(path: Path) -> bool:
         if path.suffix.lower() != ".xlsx" and not _has_file_column(path):
             return False
         sheet = read_sheet(path)
-    except (BearingLabError, OSError):  # the reader of recordings will say what is wrong
+    except BearingLabError, OSError:  # the reader of recordings will say what is wrong
         return False
     position = [column_of(text)[0] for text in sheet.header].index("file")
     cells = [row[position] for row in sheet.rows.values() if row[position:]]

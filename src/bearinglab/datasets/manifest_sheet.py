@@ -74,7 +74,7 @@ def _from_workbook(path: Path) -> Sheet | None:
         with ZipFile(path) as archive:
             _require_small(path, sum(member.file_size for member in archive.infolist()))
         cells = visible_sheets(path, MOST_ROWS + 1, MOST_COLUMNS)
-    except (BearingLabError, PermissionError):
+    except BearingLabError, PermissionError:
         raise
     except Exception as error:  # openpyxl passes on whatever its zip and XML parsers raise
         raise BearingLabError(f"Cannot read {path}: {error}. Save it again as xlsx.") from error

@@ -130,7 +130,7 @@ def _listed(values: Any) -> list[Any]:
     return list(values) if isinstance(values, list | tuple) else [values]
 
 
-def _is_among(table: "pd.DataFrame", column: str, values: list[Any]) -> "pd.Series":
+def _is_among(table: pd.DataFrame, column: str, values: list[Any]) -> pd.Series:
     held = table[column]
     if held.dtype.kind not in "fiub":
         held, values = held.astype(str), list(map(str, values))
@@ -140,7 +140,7 @@ def _is_among(table: "pd.DataFrame", column: str, values: list[Any]) -> "pd.Seri
     return held.isin(values)
 
 
-def _best_quantity(table: "pd.DataFrame") -> str:
+def _best_quantity(table: pd.DataFrame) -> str:
     """Currents, temperatures and tachometers are never taken for vibration."""
     if found := [each for each in QUANTITIES if (table["quantity"] == each).any()]:
         return found[0]
@@ -150,7 +150,7 @@ def _best_quantity(table: "pd.DataFrame") -> str:
     )
 
 
-def _at_the_fault(table: "pd.DataFrame") -> "pd.DataFrame":
+def _at_the_fault(table: pd.DataFrame) -> pd.DataFrame:
     """The sensors at the fault, or all of a recording's if none is known to be."""
     healthy = table["label"] == HEALTHY
     any_near = table.groupby("recording_id")["sensor_at_fault"].transform("any")

@@ -28,7 +28,7 @@ class Machine:
     gain: float
 
     @classmethod
-    def draw(cls, rng: np.random.Generator, severity: Sequence[float]) -> "Machine":
+    def draw(cls, rng: np.random.Generator, severity: Sequence[float]) -> Machine:
         return cls(
             resonances_hz=np.array([1300.0, 2800.0, 4400.0]) * rng.uniform(0.88, 1.12, 3),
             damping=rng.uniform(0.02, 0.05),

@@ -37,7 +37,7 @@ class _Habits:
     swell: float  # how deeply each turn modulates the noise at full load
 
     @classmethod
-    def draw(cls, rng: np.random.Generator) -> "_Habits":
+    def draw(cls, rng: np.random.Generator) -> _Habits:
         return cls(
             machine=Machine.draw(rng, SEVERITY),
             rated_rpm=float(rng.choice([1180, 1480, 1780, 2950])),

@@ -35,7 +35,7 @@ Judged = Sequence[tuple[Entry | Recording, Diagnosis]]
 def diagnose(
     paths: PathLike | Recording | ArrayLike | Iterable[PathLike | Recording],
     *,
-    model: "FaultModel | PathLike | None" = None,
+    model: FaultModel | PathLike | None = None,
     rate_hz: float | None = None,
     rpm: float | None = None,
     bearing_type: str | int | None = None,
@@ -71,7 +71,7 @@ def diagnose(
 def diagnose_sources(
     paths: Any,
     options: SignalOptions,
-    model: "FaultModel | PathLike | None",
+    model: FaultModel | PathLike | None,
     threshold: float,
     machine_class: str | Iterable[float] | None,
     compare: Callable[[Judged], list[Diagnosis]] | None = None,
@@ -108,7 +108,7 @@ def diagnose_signal(
     samples: ArrayLike,
     *,
     rate_hz: float,
-    model: "FaultModel | PathLike | None" = None,
+    model: FaultModel | PathLike | None = None,
     rpm: float | None = None,
     bearing_type: str | None = None,
     threshold: float = THRESHOLD,
@@ -133,7 +133,7 @@ def diagnose_signal(
     return judge(checked(recording), open_model(model) if model else None, threshold)
 
 
-def open_model(model: "FaultModel | PathLike") -> "FaultModel":
+def open_model(model: FaultModel | PathLike) -> FaultModel:
     """Load a model once, to pass to `diagnose` many times.
 
     Parameters
@@ -167,7 +167,7 @@ def open_model(model: "FaultModel | PathLike") -> "FaultModel":
 
 def diagnose_entries(
     entries: Sequence[Entry],
-    model: "FaultModel | None",
+    model: FaultModel | None,
     threshold: float,
     limits: ZoneLimits | None = None,
 ) -> list[tuple[Entry, Diagnosis]]:
@@ -187,7 +187,7 @@ def diagnose_entries(
 def _diagnose_recording(
     recording: Recording,
     options: SignalOptions,
-    model: "FaultModel | None",
+    model: FaultModel | None,
     threshold: float,
     limits: ZoneLimits | None,
 ) -> list[tuple[Recording, Diagnosis]]:

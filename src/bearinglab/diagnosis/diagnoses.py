@@ -37,7 +37,7 @@ class Diagnoses(list[Diagnosis]):
         self.passed_over = list(passed_over)
 
     @property
-    def table(self) -> "pd.DataFrame":
+    def table(self) -> pd.DataFrame:
         """One row for each diagnosis, with the columns of `diagnose --csv`."""
         import pandas as pd
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from bearinglab.model.fault_model import FaultModel
 
 
-def judge(recording: Recording, model: "FaultModel | None", threshold: float) -> Diagnosis:
+def judge(recording: Recording, model: FaultModel | None, threshold: float) -> Diagnosis:
     """The recording's channels are judged together."""
     if model is None:
         result = diagnosis_of(examine(recording))
@@ -26,9 +26,7 @@ def judge(recording: Recording, model: "FaultModel | None", threshold: float) ->
     return _about(recording, result)
 
 
-def judge_or_measure(
-    recording: Recording, model: "FaultModel | None", threshold: float
-) -> Diagnosis:
+def judge_or_measure(recording: Recording, model: FaultModel | None, threshold: float) -> Diagnosis:
     """As `judge`, but a recording that cannot be judged gets its `error` and keeps its levels."""
     try:
         return judge(recording, model, threshold)

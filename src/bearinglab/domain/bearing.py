@@ -79,7 +79,7 @@ class FaultOrders:
     @classmethod
     def from_geometry(
         cls, balls: float, ball: float, pitch: float, angle: float = 0.0
-    ) -> "FaultOrders":
+    ) -> FaultOrders:
         """Ball and pitch diameters in any one unit, the contact angle in degrees.
 
         The inner ring turns and the outer ring stands still.
@@ -104,7 +104,7 @@ class FaultOrders:
         )
 
     @classmethod
-    def parse(cls, text: str) -> "FaultOrders":
+    def parse(cls, text: str) -> FaultOrders:
         """From a bearing type, from the four orders, or from the geometry."""
         if "=" not in text:
             return _from_own_table(text) or _from_catalogue(text)

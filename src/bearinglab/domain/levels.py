@@ -29,7 +29,7 @@ class ZoneLimits:
     mm_s: tuple[float, ...]
 
     @classmethod
-    def parse(cls, text: str) -> "ZoneLimits":
+    def parse(cls, text: str) -> ZoneLimits:
         """Read a machine class, or three limits in mm/s.
 
         >>> ZoneLimits.parse("Medium rigid") == ZoneLimits.parse("1,4 / 2,8 / 4,5")
@@ -51,7 +51,7 @@ class ZoneLimits:
         )
 
     @classmethod
-    def of(cls, given: str | Iterable[float] | None) -> "ZoneLimits | None":
+    def of(cls, given: str | Iterable[float] | None) -> ZoneLimits | None:
         """From an option, which in Python may also be three numbers."""
         if isinstance(given, Iterable) and not isinstance(given, str):
             given = "/".join(map(str, given))
@@ -91,7 +91,7 @@ class Levels:
     note: str | None = None
     """Why a velocity or a zone is missing, or what it leaves out."""
 
-    def zoned(self, limits: ZoneLimits | None) -> "Levels":
+    def zoned(self, limits: ZoneLimits | None) -> Levels:
         """With the zone of its velocity. A velocity on a limit is in the lower zone."""
         if limits is None:
             return self

@@ -152,7 +152,7 @@ class Recording(RecordingInfo):
         """The samples as a view of shape (n_channels, n_samples)."""
         return np.atleast_2d(self.samples.T)
 
-    def each_channel(self) -> list["Recording"]:
+    def each_channel(self) -> list[Recording]:
         """One recording per channel. They are named apart, and share a take and so a bearing."""
         if self.samples.ndim == 1:
             return [self]

@@ -40,7 +40,7 @@ class SpeedProfile:
         """The rpm at those moments. Before the first point and after the last, it is held."""
         return np.asarray(np.interp(seconds, self.seconds, self.rpm))
 
-    def between(self, start_s: float, stop_s: float) -> "SpeedProfile":
+    def between(self, start_s: float, stop_s: float) -> SpeedProfile:
         """The profile of a stretch, with the time counted from its start."""
         inside = self.seconds[(self.seconds > start_s) & (self.seconds < stop_s)]
         seconds = np.concatenate([[start_s], inside, [stop_s]])

@@ -54,7 +54,7 @@ class Sensitivity:
     measured: str
 
     @classmethod
-    def parse(cls, text: str) -> "Sensitivity":
+    def parse(cls, text: str) -> Sensitivity:
         """Read what a data sheet prints.
 
         >>> print(Sensitivity.parse("10,2 mV/(m/s²)"))

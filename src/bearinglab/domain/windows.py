@@ -22,7 +22,7 @@ class Windows:
     def __len__(self) -> int:
         return len(self.recording)
 
-    def subset(self, rows: np.ndarray) -> "Windows":
+    def subset(self, rows: np.ndarray) -> Windows:
         return replace(self, recording=self.recording[rows], start=self.start[rows])
 
     def column(self, value: Callable[[RecordingInfo], object]) -> np.ndarray:

@@ -49,7 +49,7 @@ class Cells:
     draws: np.ndarray  # (n_cells,): how many independent values of noise a cell holds
 
     @classmethod
-    def of(cls, spectra: Sequence[PowerSpectrum]) -> "Cells":
+    def of(cls, spectra: Sequence[PowerSpectrum]) -> Cells:
         edges, draws, median_share = _grid(max(len(each.power) for each in spectra))
         level = np.zeros((len(spectra), len(draws)))
         floor = np.ones_like(level)

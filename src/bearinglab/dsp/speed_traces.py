@@ -29,7 +29,7 @@ class Traces:
     rows: np.ndarray  # (n_rows, FINE * n_bins)
 
     @classmethod
-    def of(cls, signals: np.ndarray, n_bins: int) -> "Traces":
+    def of(cls, signals: np.ndarray, n_bins: int) -> Traces:
         """From `signals` (n_channels, n_samples), with lines of up to `n_bins` cycles."""
         spectra = _levelled(spectra_of(signals))
         n_bins = BIN_STEP * fft.prev_fast_len(min(n_bins, spectra.shape[1]) // BIN_STEP, real=True)
@@ -51,7 +51,7 @@ class Traces:
     def n_bins(self) -> int:
         return int(self.rows.shape[1] // FINE)
 
-    def best(self, count: int, speed: np.ndarray, n_frames: int) -> "Traces":
+    def best(self, count: int, speed: np.ndarray, n_frames: int) -> Traces:
         """The `count` rows whose lines are sharpest at that speed."""
         power = _mean_power(self.spectrogram(speed, n_frames))
         return Traces(self.rows[np.argsort(-_contrast(power)[0].sum(axis=1))[:count]])

@@ -38,13 +38,13 @@ class DistinctFolds:
     """Per repeat, if known: what names its fold in any run on this data, and its test windows."""
 
     @classmethod
-    def of(cls, folds: Sequence[Fold]) -> "DistinctFolds":
+    def of(cls, folds: Sequence[Fold]) -> DistinctFolds:
         """`folds` has one entry per repeat."""
         names = [hashlib.sha256(ascii(fold.identity).encode()).hexdigest() for fold in folds]
         return cls.of_tested(tuple(zip(names, (fold.test for fold in folds), strict=True)))
 
     @classmethod
-    def of_tested(cls, tested: tuple[tuple[str, np.ndarray], ...]) -> "DistinctFolds":
+    def of_tested(cls, tested: tuple[tuple[str, np.ndarray], ...]) -> DistinctFolds:
         """From the `tested` of one run, or of several on the same windows joined together."""
         numbers: dict[str, int] = {}
         fold_of_repeat = np.array([numbers.setdefault(name, len(numbers)) for name, _ in tested])
@@ -61,7 +61,7 @@ class DistinctFolds:
         return cls(fold_of_repeat, float(overlap), float(degrees), tested)
 
     @classmethod
-    def from_table(cls, table: pd.DataFrame) -> "DistinctFolds":
+    def from_table(cls, table: pd.DataFrame) -> DistinctFolds:
         """The inverse of `table`."""
         overlap, degrees = table[["overlap", "degrees_of_freedom"]].mean()
         names, packed = table.get("identity", ()), table.get("test_windows", ())

@@ -17,13 +17,13 @@ class Estimate:
     @classmethod
     def students(
         cls, mean: float, error: float, degrees: float, *, lowest: float = 0.0, highest: float = 1.0
-    ) -> "Estimate":
+    ) -> Estimate:
         """Student's interval from a standard error and its degrees of freedom, cut to limits."""
         mean, half = float(mean), float(stdtrit(degrees, 0.975) * error)
         return cls(mean, max(lowest, mean - half), min(highest, mean + half))
 
     @staticmethod
-    def as_metrics(estimates: Mapping[str, "Estimate"], prefix: str = "") -> dict[str, float]:
+    def as_metrics(estimates: Mapping[str, Estimate], prefix: str = "") -> dict[str, float]:
         return {
             key: value
             for name, estimate in estimates.items()

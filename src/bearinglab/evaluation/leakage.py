@@ -19,7 +19,7 @@ class Leakage:
     notes: tuple[str, ...]
 
     @classmethod
-    def measure(cls, windows: Windows, folds: Sequence[Fold]) -> "Leakage":
+    def measure(cls, windows: Windows, folds: Sequence[Fold]) -> Leakage:
         shares = DistinctFolds.of(folds).mean(
             [
                 [
@@ -39,7 +39,7 @@ class Leakage:
         return cls(dict(zip(PHRASES, shares.tolist(), strict=True)), tuple(notes))
 
     @classmethod
-    def worst(cls, splits: Mapping[str, "Leakage"]) -> "Leakage":
+    def worst(cls, splits: Mapping[str, Leakage]) -> Leakage:
         """For results that mix several splits, given by name."""
         shares = {name: max(each.shares[name] for each in splits.values()) for name in PHRASES}
         notes = [f"That is the most under any of the splits {', '.join(splits)}."]

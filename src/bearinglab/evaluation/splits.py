@@ -33,7 +33,7 @@ class Fold:
         return self.held_out or hashlib.sha256(self.test.tobytes()).hexdigest()
 
     @classmethod
-    def from_sides(cls, sides: np.ndarray, notes: Sequence[str] = ()) -> "Fold":
+    def from_sides(cls, sides: np.ndarray, notes: Sequence[str] = ()) -> Fold:
         return cls(np.flatnonzero(sides == TRAIN), np.flatnonzero(sides == TEST), tuple(notes))
 
 

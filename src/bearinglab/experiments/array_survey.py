@@ -73,7 +73,7 @@ class ArraySurvey:
         described = [(info.label, info.bearing, info.conditions()) for info in infos]
         self.digest = digest_of(values, arrays.X.shape, described, recording.tobytes())
 
-    def altered(self, change: Callable[[np.ndarray], np.ndarray]) -> "ArraySurvey":
+    def altered(self, change: Callable[[np.ndarray], np.ndarray]) -> ArraySurvey:
         """The same windows, each after `change`."""
         twin = copy.copy(self)
         twin._arrays, twin._tables = copy.copy(self._arrays), []

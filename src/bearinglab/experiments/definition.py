@@ -1,5 +1,7 @@
 """An experiment as typed objects, and what a protocol gets and gives."""
 
+from __future__ import annotations  # or inspect.signature would look up unimported names
+
 import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
@@ -51,7 +53,7 @@ class Experiment:
     classifier: Any
     strategy: Strategy
     split: Split
-    protocol: "Protocol"
+    protocol: Protocol
     output_dir: Path | None = None
     seed: Whole = 0
     repeats: Count = 10
@@ -79,7 +81,7 @@ class Job:
     """An experiment whose data is read and split, and whose settings are known to fit it."""
 
     def __init__(
-        self, experiment: Experiment, like: "Job | None" = None, *, only_features: bool = False
+        self, experiment: Experiment, like: Job | None = None, *, only_features: bool = False
     ) -> None:
         """`like` is a job on the same dataset, which then need not be read again."""
         self.experiment = experiment
@@ -228,7 +230,7 @@ class Job:
 class Outcome:
     report: str
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
-    figures: dict[str, Callable[[], "Figure"]] = field(default_factory=dict)
+    figures: dict[str, Callable[[], Figure]] = field(default_factory=dict)
     """Drawn only once the results are safe, since drawing can fail."""
     model: FaultModel | TableModel | None = None
 

@@ -23,7 +23,7 @@ class UntrackedRun:
     @contextmanager
     def trial(
         self, number: int, description: str, tags: Mapping[str, str]
-    ) -> Iterator["UntrackedRun"]:
+    ) -> Iterator[UntrackedRun]:
         yield UntrackedRun()
 
     def mark_pruned(self, is_pruned: bool) -> None:

@@ -60,7 +60,7 @@ class Extractor(TransformerMixin, BaseEstimator, ABC):
         """The features of each channel that hears one bearing, given those of the others."""
         return channels
 
-    def within_windows(self) -> "Extractor":
+    def within_windows(self) -> Extractor:
         """The same extractor, taking nothing from the rest of a window's recording."""
         return self
 

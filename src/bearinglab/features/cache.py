@@ -60,7 +60,7 @@ class FeatureCache:
             sources.update(PACKAGE / "ingest" / name for name in ("measuring.py", "speed.py"))
         try:
             description = _describe(extractor, sources)
-        except (OSError, TypeError):  # defined at a prompt, so an edit could not be noticed
+        except OSError, TypeError:  # defined at a prompt, so an edit could not be noticed
             self._enabled, description = False, None
         self._identity = digest_of(description, sorted(map(file_sha256, sources)))
 

@@ -64,7 +64,7 @@ class Combined(Extractor):
             return trained_hz
         return min(part.rate_for(own_hz, trained_hz) for part in self.parts.values())
 
-    def within_windows(self) -> "Combined":
+    def within_windows(self) -> Combined:
         return Combined({name: part.within_windows() for name, part in self.parts.items()})
 
     def check(self, n_samples: int, conditions: Conditions | None) -> None:

@@ -66,7 +66,7 @@ class Findings(EnvelopeLines):
         clearest = np.max([rows[0, :N_SIGNS] for rows in channels], axis=0)
         return [np.hstack([[clearest] * len(rows), rows[:, N_SIGNS:]]) for rows in channels]
 
-    def within_windows(self) -> "Findings":
+    def within_windows(self) -> Findings:
         return Findings(**self.get_params() | {"whole_recordings": False})
 
 

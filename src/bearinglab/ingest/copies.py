@@ -23,7 +23,7 @@ class Sketch(NamedTuple):
     projection: np.ndarray
 
     @classmethod
-    def of(cls, samples: np.ndarray) -> "Sketch":
+    def of(cls, samples: np.ndarray) -> Sketch:
         return cls(len(samples), _projection(samples))
 
 

@@ -28,7 +28,7 @@ class Address(NamedTuple):
     stamp: bytes
 
     @classmethod
-    def of(cls, entry: Entry, ignored: Container[str]) -> "Address | None":
+    def of(cls, entry: Entry, ignored: Container[str]) -> Address | None:
         """None if the file cannot be reached. Take it before reading, in case the file grows.
 
         `ignored` are the entry's fields on which the stored content does not depend.

@@ -56,7 +56,7 @@ class Recordings(list[Recording]):
         return notices + Listing([], self.passed_over).notices()
 
     @property
-    def table(self) -> "pd.DataFrame":
+    def table(self) -> pd.DataFrame:
         """One row for each recording, without its samples."""
         import pandas as pd
 

@@ -8,12 +8,10 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from typing import TypeVar
 
 from bearinglab.datasets.files import Entry
 from bearinglab.domain.errors import BearingLabError
 
-T = TypeVar("T")
 BYTES_IN_FLIGHT = 200 * 2**20
 BYTES_WORTH_THREADS = 2**17  # on smaller files, threads mostly wait for the interpreter's lock
 FILES_WORTH_PROCESSES = 500  # each process spends a second or two on its imports
@@ -25,7 +23,7 @@ FILES_PER_TASK = 4
 PARENT_POLL_S = 0.2
 
 
-def map_files(
+def map_files[T](
     work: Callable[[Entry], T], entries: Sequence[Entry], *, may_fork: bool = False
 ) -> Iterator[T]:
     """`work` of each entry, in their order.
@@ -51,7 +49,9 @@ def map_files(
     return (_in_processes if is_many else _in_threads)(work, entries, workers)
 
 
-def _in_threads(work: Callable[[Entry], T], entries: Sequence[Entry], workers: int) -> Iterator[T]:
+def _in_threads[T](
+    work: Callable[[Entry], T], entries: Sequence[Entry], workers: int
+) -> Iterator[T]:
     threads = ThreadPoolExecutor(workers)
     try:
         yield from threads.map(work, entries)
@@ -59,7 +59,7 @@ def _in_threads(work: Callable[[Entry], T], entries: Sequence[Entry], workers: i
         threads.shutdown(cancel_futures=True)  # Ctrl-C must not wait for the whole batch
 
 
-def _in_forks(work: Callable[[Entry], T], entries: Sequence[Entry], workers: int) -> Iterator[T]:
+def _in_forks[T](work: Callable[[Entry], T], entries: Sequence[Entry], workers: int) -> Iterator[T]:
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
     from multiprocessing import get_context
 
@@ -101,7 +101,7 @@ def _follow_parent(parent: int) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _in_processes(
+def _in_processes[T](
     work: Callable[[Entry], T], entries: Sequence[Entry], workers: int
 ) -> Iterator[T]:
     from joblib import Parallel, delayed

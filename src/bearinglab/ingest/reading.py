@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Generic, TypeVar
 
 from bearinglab.datasets.files import Entry
 from bearinglab.domain.errors import BearingLabError
@@ -11,8 +10,6 @@ from bearinglab.domain.recording import Recording
 from bearinglab.dsp.quality import DEAD, quality_flags
 from bearinglab.ingest.parallel import map_files
 from bearinglab.support.progress import progress
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -27,14 +24,14 @@ class Problem:
 
 
 @dataclass(frozen=True)
-class CheckedFile(Generic[T]):
+class CheckedFile[T]:
     """What the caller's function made of a recording. `entry.read()` gives that one again."""
 
     entry: Entry
     result: T
 
 
-def read_all(
+def read_all[T](
     entries: Sequence[Entry],
     use: Callable[[Recording], T],
     *,
@@ -70,7 +67,7 @@ def read_all(
         yield from outcomes
 
 
-def read_by_entry(
+def read_by_entry[T](
     entries: Sequence[Entry],
     use: Callable[[Recording], T],
     *,
@@ -85,7 +82,7 @@ def read_by_entry(
     yield from progress(description, "files", batches, len(entries))
 
 
-def partition(
+def partition[T](
     outcomes: Iterable[CheckedFile[T] | Problem],
 ) -> tuple[list[CheckedFile[T]], list[Problem]]:
     """What could be used, and what could not."""
@@ -123,7 +120,7 @@ def checked(recording: Recording) -> Recording:
     return replace(recording, samples=recording.samples[:, alive], channels=channels)
 
 
-def _read_one(
+def _read_one[T](
     entry: Entry, use: Callable[[Recording], T], split_channels: bool
 ) -> list[CheckedFile[T] | Problem]:
     try:

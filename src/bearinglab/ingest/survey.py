@@ -41,7 +41,7 @@ class Inspected(NamedTuple):
     sketch: Sketch
 
     @classmethod
-    def of(cls, recording: Recording, digest: str | None = None) -> "Inspected":
+    def of(cls, recording: Recording, digest: str | None = None) -> Inspected:
         """`recording` has one channel, and has its quality flags already."""
         samples = recording.samples
         levels_db = band_levels_db(samples, rate_hz=recording.rate_hz)
@@ -86,7 +86,7 @@ class Survey:
         """Which files the dataset left out, if it says so."""
         return self._dataset.notices() if isinstance(self._dataset, Files | Recordings) else []
 
-    def altered(self, change: Callable[[np.ndarray], np.ndarray]) -> "Survey":
+    def altered(self, change: Callable[[np.ndarray], np.ndarray]) -> Survey:
         """The same windows, of recordings whose samples went through `change` at the windows' rate.
 
         Speeds and signs are measured anew, and the sample digests are those of the new samples.
@@ -100,7 +100,8 @@ class Survey:
         """In the order of `windows.recordings`."""
         if self._change is None:
             return self._as_read()
-        return map(partial(_changed, self._change), self._as_read(), self.windows.rates_hz)
+        changed = partial(_changed, self._change)
+        return map(changed, self._as_read(), self.windows.rates_hz, strict=False)
 
     def _as_read(self) -> Iterator[Recording]:
         source = iter(self._kept) if self._kept else self._channels()

@@ -45,10 +45,10 @@ class Candidate:
     def seconds(self) -> float:
         return self.n_samples / self.info.rate_hz
 
-    def with_info(self, **changes: Any) -> "Candidate":
+    def with_info(self, **changes: Any) -> Candidate:
         return replace(self, inspected=self.inspected._replace(info=replace(self.info, **changes)))
 
-    def unlabelled(self) -> "Candidate":
+    def unlabelled(self) -> Candidate:
         return replace(self, whole=replace(self.whole, label=None)).with_info(label=None)
 
 

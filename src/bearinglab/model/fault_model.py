@@ -43,7 +43,7 @@ class FaultModel:
         *,
         healthy: HealthyNames = None,
         classes: Sequence[str] | None = None,
-    ) -> "FaultModel":
+    ) -> FaultModel:
         """`healthy` is the user's name for that class; `classes` replace the windows' own."""
         slowest = windows.rates_hz.argmin()
         length, rate_hz = int(windows.lengths[slowest]), float(windows.rates_hz[slowest])

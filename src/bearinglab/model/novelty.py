@@ -31,7 +31,7 @@ class TrainingRange:
     """The shaft speeds that were stated in training. None in format 1, which kept none."""
 
     @classmethod
-    def of(cls, windows: Windows, features: Table, classifier: Any) -> "TrainingRange":
+    def of(cls, windows: Windows, features: Table, classifier: Any) -> TrainingRange:
         rows = features[:: len(features) // MAX_ROWS + 1]
         firsts = np.unique(windows.recording, return_index=True)[1]
         firsts = firsts[:: len(firsts) // MAX_RECORDINGS + 1]

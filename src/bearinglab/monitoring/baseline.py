@@ -70,7 +70,7 @@ class Rises:
         return np.asarray(counts & (self.level >= self.danger))
 
     @classmethod
-    def joined(cls, parts: list["Rises"]) -> "Rises":
+    def joined(cls, parts: list[Rises]) -> Rises:
         """One after another."""
         return cls(*(np.vstack([getattr(part, f.name) for part in parts]) for f in fields(cls)))
 

@@ -152,7 +152,7 @@ def _fault(series: Series, course: Course) -> str:
 
     try:
         return name_fault(course, lambda at: checked(series.rows[at].own_entry().read()))
-    except (BearingLabError, OSError):  # measured on an earlier run, and unreadable now
+    except BearingLabError, OSError:  # measured on an earlier run, and unreadable now
         return UNNAMED_PART
 
 
@@ -166,7 +166,7 @@ def _old_damage(row: Measured) -> str | None:
 
     try:
         finding = examine(checked(row.own_entry().read()))
-    except (BearingLabError, OSError):
+    except BearingLabError, OSError:
         return None
     return next((part for part in finding.faults if part in PARTS), None)
 

@@ -24,7 +24,7 @@ class Restart:
     when: str
 
     @classmethod
-    def parse(cls, given: str | date | os.PathLike[str]) -> "Restart":
+    def parse(cls, given: str | date | os.PathLike[str]) -> Restart:
         where, _, when = str(given).rpartition("=")
         return cls(where.strip(), when.strip())
 

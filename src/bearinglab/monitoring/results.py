@@ -159,7 +159,7 @@ class Trends(list[PointTrend]):
         self.source, self.options = source, dict(options or {})
 
     @property
-    def table(self) -> "pd.DataFrame":
+    def table(self) -> pd.DataFrame:
         """One row for each point and channel."""
         import pandas as pd
 
@@ -168,7 +168,7 @@ class Trends(list[PointTrend]):
         return pd.DataFrame(rows, columns=[*names, *LEVEL_COLUMNS])
 
     @property
-    def history(self) -> "pd.DataFrame":
+    def history(self) -> pd.DataFrame:
         """One row for each recording and point, as `trend --csv` saves it."""
         import pandas as pd
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 from operator import attrgetter
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from bearinglab.monitoring.measured import Measured
 from bearinglab.monitoring.names import (
@@ -18,7 +18,6 @@ from bearinglab.monitoring.names import (
     subfolders,
 )
 
-K = TypeVar("K", bound=Hashable)
 RATE_TOLERANCE = 0.01  # a rate that comes from time stamps wavers from file to file
 FEWEST_FILES_PER_NAME = 2  # on average; with fewer, names tell recordings apart, not machines
 _RECORD_NUMBER = re.compile(r"^X\d+_")  # CWRU names a channel X097_DE_time
@@ -76,7 +75,9 @@ def group(rows: Sequence[Measured], *, channels_are_axes: bool = False) -> list[
     ]
 
 
-def grouped(rows: Iterable[Measured], key: Callable[[Measured], K]) -> dict[K, list[Measured]]:
+def grouped[K: Hashable](
+    rows: Iterable[Measured], key: Callable[[Measured], K]
+) -> dict[K, list[Measured]]:
     """The rows by their keys, in the order in which they came."""
     groups = defaultdict(list)
     for row in rows:

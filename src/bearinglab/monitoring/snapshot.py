@@ -217,5 +217,5 @@ def _load_code(load: str | None) -> float:
         return np.nan
     try:
         return round(log(float(load), LOAD_STEP))
-    except (ValueError, OverflowError):  # a name, or no load at all
+    except ValueError, OverflowError:  # a name, or no load at all
         return crc32(load.strip().casefold().encode(errors="replace")) % 2**24

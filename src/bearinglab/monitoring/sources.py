@@ -1,20 +1,17 @@
 """Which of a machine's alarmed points is damaged, and which only hear it."""
 
 from collections.abc import Hashable, Mapping
-from typing import TypeVar
 
 import numpy as np
 
 from bearinglab.monitoring.baseline import SAME_LINE
 from bearinglab.monitoring.course import Course
 
-Point = TypeVar("Point", bound=Hashable)
-
 HARMONIC_RATIOS = np.array([1, 2, 3, 1 / 2, 1 / 3, 3 / 2, 2 / 3])
 SHARED_LINES = 0.25  # of the recordings in which a point has a new line
 
 
-def find_sources(
+def find_sources[Point: Hashable](
     courses: Mapping[Point, Course], days: Mapping[Point, np.ndarray]
 ) -> dict[Point, Point]:
     """Map each point that only hears another's damage to that source.
@@ -47,7 +44,7 @@ def find_sources(
     return {point: _origin(point, sources) for point in sources}
 
 
-def _origin(point: Point, sources: Mapping[Point, Point]) -> Point:
+def _origin[Point: Hashable](point: Point, sources: Mapping[Point, Point]) -> Point:
     while point in sources:
         point = sources[point]
     return point

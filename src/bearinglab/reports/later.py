@@ -8,12 +8,12 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def later(function: str, *arguments: object) -> Callable[[], "Figure"]:
+def later(function: str, *arguments: object) -> Callable[[], Figure]:
     """A call of the function of this name in `reports.figures`."""
     return partial(_draw, function, arguments)
 
 
-def _draw(function: str, arguments: tuple[object, ...]) -> "Figure":
+def _draw(function: str, arguments: tuple[object, ...]) -> Figure:
     from bearinglab.reports import figures
 
     return getattr(figures, function)(*arguments)

@@ -48,7 +48,7 @@ def _on_one_line(cell: object) -> str:
     return printable(f"{cell}").replace("\n", r"\n").replace("\t", r"\t")
 
 
-def write_csv(table: "pd.DataFrame", path: Path, *, for_excel: bool = False) -> None:
+def write_csv(table: pd.DataFrame, path: Path, *, for_excel: bool = False) -> None:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe.
 
     With `for_excel`, a file that is not plain ASCII starts with a byte order mark, without which

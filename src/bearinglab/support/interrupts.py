@@ -18,7 +18,7 @@ def stop_on_signals() -> None:
         sys.unraisablehook = _repeat_dropped_interrupt
 
 
-def _repeat_dropped_interrupt(dropped: "sys.UnraisableHookArgs") -> None:
+def _repeat_dropped_interrupt(dropped: sys.UnraisableHookArgs) -> None:
     """Python drops an interrupt that lands in a finaliser, and a scheduler sends only one."""
     if dropped.exc_type is not KeyboardInterrupt:
         sys.__unraisablehook__(dropped)

@@ -30,7 +30,7 @@ class Record:
     """Whatever else the command needs to know next time."""
 
     @classmethod
-    def read(cls, path: Path) -> "Record":
+    def read(cls, path: Path) -> Record:
         """An empty record if there is no such file."""
         try:
             stored = json.loads(path.read_bytes())
@@ -39,7 +39,7 @@ class Record:
                 return cls({name: [] for name in stored["files"]}, notes)
             if stored["format_version"] <= RECORD_VERSION:
                 return cls(dict(stored["files"]), dict(stored["notes"]))
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             return cls()
         except (ValueError, KeyError, TypeError) as error:
             raise BearingLabError(

@@ -17,8 +17,7 @@ def this_process() -> str:
 
 def usable_cores() -> int:
     """Those that this process may run on."""
-    process = psutil.Process()
-    return len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 def has_died(process: str) -> bool:

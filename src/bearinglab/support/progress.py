@@ -26,7 +26,7 @@ class _Display:
         self._lock = threading.RLock()
         self._bars: Progress | None = None
 
-    def add(self, description: str, total: int | None, count: str) -> "TaskID | None":
+    def add(self, description: str, total: int | None, count: str) -> TaskID | None:
         has_viewer = sys.stderr.isatty() or "ipykernel" in sys.modules
         if not self.is_wanted or not has_viewer or os.environ.get("BEARINGLAB_QUIET"):
             return None
@@ -37,12 +37,12 @@ class _Display:
             self._bars.console.show_cursor()  # a kill must not leave it hidden
             return task
 
-    def update(self, task: "TaskID", done: int, count: str) -> None:
+    def update(self, task: TaskID, done: int, count: str) -> None:
         with self._lock:
             if self._bars and task in self._bars.task_ids:
                 self._bars.update(task, completed=done, count=count)
 
-    def remove(self, task: "TaskID") -> None:
+    def remove(self, task: TaskID) -> None:
         with self._lock:
             if self._bars and task in self._bars.task_ids:
                 if len(self._bars.task_ids) == 1:
@@ -140,7 +140,7 @@ def print_over_clock(text: str) -> None:
     print(f"{erase}{printable(text)}\n", file=_unescaped(sys.stdout), flush=True)
 
 
-def _new_bars() -> "Progress":
+def _new_bars() -> Progress:
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 

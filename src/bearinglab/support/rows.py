@@ -10,7 +10,7 @@ import numpy as np
 class Rows:
     """Indexes like `table[rows]`, but gathers only the part that is asked for."""
 
-    table: "Table"
+    table: Table
     rows: np.ndarray
 
     def __len__(self) -> int:

@@ -119,7 +119,7 @@ class RunAside:
                 raise self._failure
             try:
                 reply = self._pipe.recv()
-            except (EOFError, ConnectionError):
+            except EOFError, ConnectionError:
                 reply = TrackingError("The process that writes to MLflow has ended. Try again.")
             if isinstance(reply, TrackingError):
                 self._failure = reply
@@ -172,7 +172,7 @@ def _next_call(pipe: Connection) -> Any:
     """Raises if the work has failed, which gives the run its status."""
     try:
         message = pipe.recv()
-    except (EOFError, ConnectionError):
+    except EOFError, ConnectionError:
         raise KeyboardInterrupt("The command was killed.") from None
     if message[0] == RAISE:
         raise message[1]

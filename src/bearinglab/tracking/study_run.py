@@ -49,7 +49,7 @@ class StudyRun(TrackedRun):
         self._send(log_missing)
 
     @contextmanager
-    def trial(self, number: int, description: str, tags: Mapping[str, str]) -> Iterator["TrialRun"]:
+    def trial(self, number: int, description: str, tags: Mapping[str, str]) -> Iterator[TrialRun]:
         """A nested run."""
         child = TrialRun(self.store)
         child.lost = self.lost

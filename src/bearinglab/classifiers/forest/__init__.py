@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from numbers import Integral
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import numpy as np
 from joblib import cpu_count
@@ -16,7 +16,6 @@ from bearinglab.classifiers.forest.trees import LEAF, Trees, as_columns, checked
 from bearinglab.classifiers.forest.voting import count_votes
 from bearinglab.support.settings import Count, ShareOrAll, Switch, Whole
 
-Result = TypeVar("Result")
 MaxFeatures = Literal["sqrt", "log2"] | Count | ShareOrAll | None
 
 # These bound each thread's working memory, and keep a block of rows in the processor's cache.
@@ -139,7 +138,7 @@ class RandomForest(Classifier):
     def _n_threads(self) -> int:
         return int(cpu_count() if self.n_jobs == -1 else self.n_jobs or 1)
 
-    def _map(self, work: Callable[[Any], Result], parts: list[Any]) -> list[Result]:
+    def _map[Result](self, work: Callable[[Any], Result], parts: list[Any]) -> list[Result]:
         if len(parts) == 1 or self._n_threads() == 1:
             return [work(part) for part in parts]
         with ThreadPoolExecutor(self._n_threads()) as pool:

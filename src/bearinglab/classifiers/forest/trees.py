@@ -30,7 +30,7 @@ class Trees(NamedTuple):
     gain: np.ndarray  # fall in Gini impurity, times the node's weight
 
     @classmethod
-    def empty(cls, n_trees: int, n_nodes: int) -> "Trees":
+    def empty(cls, n_trees: int, n_nodes: int) -> Trees:
         return cls(
             np.zeros(n_trees + 1, np.int64),
             np.empty(n_nodes, np.int32),
@@ -40,7 +40,7 @@ class Trees(NamedTuple):
         )
 
     @classmethod
-    def joined(cls, parts: "list[Trees]") -> "Trees":
+    def joined(cls, parts: list[Trees]) -> Trees:
         if len(parts) == 1:
             return parts[0]
         sizes = np.concatenate([[0], *(np.diff(part.bounds) for part in parts)])
@@ -51,12 +51,12 @@ class Trees(NamedTuple):
     def n_trees(self) -> int:
         return len(self.bounds) - 1
 
-    def trimmed(self) -> "Trees":
+    def trimmed(self) -> Trees:
         """A copy without the unused room at the end."""
         used = self.bounds[-1]
         return Trees(self.bounds, *[nodes[:used].copy() for nodes in self[1:]])
 
-    def only(self, tree: int) -> "Trees":
+    def only(self, tree: int) -> Trees:
         return self._replace(bounds=self.bounds[tree : tree + 2])
 
 

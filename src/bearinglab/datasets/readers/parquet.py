@@ -22,7 +22,9 @@ def open_file(path: Path) -> Iterator[Source]:
     with path.open("rb") as raw, ParquetFile(raw, buffer_size=2**20, pre_buffer=False) as file:
         schema, n_rows = file.schema_arrow, file.metadata.num_rows
         head = next(file.iter_batches(HEAD_ROWS, use_threads=False), None)
-        columns = [] if head is None else list(map(_column, schema.names, head.columns))
+        columns = (
+            [] if head is None else list(map(_column, schema.names, head.columns, strict=True))
+        )
         describe(columns, _metadata_lines(schema.metadata or {}))
         start = None if head is None else _local_start(head)
         for column in columns:

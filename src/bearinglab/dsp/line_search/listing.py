@@ -54,7 +54,7 @@ class Lines:
     def has_impacts(self) -> bool:
         return self.spectra.impulsiveness > PLAIN_IMPACTS
 
-    def notable(self) -> "Lines":
+    def notable(self) -> Lines:
         """Without the faint lines, which come in droves and would outvote those that matter."""
         kept = self.rank <= np.where(self.is_direct, WORST_DIRECT_RANK, WORST_ENVELOPE_RANK)
         columns = {name: each for name, each in vars(self).items() if isinstance(each, np.ndarray)}

@@ -32,7 +32,7 @@ def x_key(grid: Grid, given: str | None) -> str | None:
     return None
 
 
-def draw(standings: Standings, metric: str, measure: str, x: str | None) -> dict[str, "Figure"]:
+def draw(standings: Standings, metric: str, measure: str, x: str | None) -> dict[str, Figure]:
     """`scores` and, for learning curves, `curves`. Many panels go on in `scores_2` and so on."""
     from bearinglab.reports import comparison_figures as figures
 

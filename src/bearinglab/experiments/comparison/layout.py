@@ -70,7 +70,7 @@ class Layout:
         columns: Keys,
         x: str | None,
         baseline: str | None,
-    ) -> "Layout":
+    ) -> Layout:
         """Where keys are not given: methods as rows and tasks as columns."""
         row_keys, column_keys = _checked(entries, rows), _checked(entries, columns)
         if both := set(row_keys) & set(column_keys):

@@ -45,10 +45,10 @@ class Cell:
         sizes = [len(rows) for _, rows in self.folds.tested] or [self.entries[0].windows]
         return float(1 / np.mean(sizes) / max(1, len(self.pooled.labels)))
 
-    def is_paired_with(self, other: "Cell") -> bool:
+    def is_paired_with(self, other: Cell) -> bool:
         return self.splits == other.splits and self.folds.count == other.folds.count
 
-    def minus(self, other: "Cell") -> Mean:
+    def minus(self, other: Cell) -> Mean:
         """The difference: fold by fold if both saw the same folds, otherwise Welch's."""
         # A few small folds can all show one difference by chance. That is no proof of no spread.
         least = max(self.resolution, other.resolution)

@@ -37,13 +37,13 @@ class FinishedRun:
     folds: DistinctFolds | None
 
     @classmethod
-    def of_result(cls, result: RunResult) -> "FinishedRun":
+    def of_result(cls, result: RunResult) -> FinishedRun:
         tables = result.tables
         folds = DistinctFolds.from_table(tables["folds"]) if "folds" in tables else None
         return cls(result.summary, tables, read_settings(result.summary, result.output_dir), folds)
 
     @classmethod
-    def read(cls, folder: Path) -> "FinishedRun":
+    def read(cls, folder: Path) -> FinishedRun:
         try:
             summary = json.loads((folder / "summary.json").read_bytes())
             if summary["format_version"] > SUMMARY_VERSION:

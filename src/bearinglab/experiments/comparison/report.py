@@ -120,7 +120,7 @@ class Comparison:
         return latex_table(table.header, rows, caption.strip())
 
     @cached_property
-    def figures(self) -> dict[str, "Figure"]:
+    def figures(self) -> dict[str, Figure]:
         return drawings.draw(self._standings, self.metric, self._measure, self._x)
 
     def write(self, folder: str | Path) -> None:

@@ -34,7 +34,7 @@ class ShownTable:
     header: list[str]
     rows: list[list[Shown]]
 
-    def in_parts(self, most_columns: int) -> list["ShownTable"]:
+    def in_parts(self, most_columns: int) -> list[ShownTable]:
         """Tables of about equal width that each repeat the first column."""
         count = len(self.header) - 1
         width = math.ceil(count / math.ceil(count / most_columns))

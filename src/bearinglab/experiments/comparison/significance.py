@@ -21,7 +21,7 @@ class Mean:
     degrees: float
 
     @classmethod
-    def independent_sum(cls, parts: Sequence["Mean"]) -> "Mean":
+    def independent_sum(cls, parts: Sequence[Mean]) -> Mean:
         """With the degrees of freedom of Welch and Satterthwaite."""
         value, fewest = sum(part.value for part in parts), min(part.degrees for part in parts)
         variance = sum(part.error**2 for part in parts)
@@ -31,7 +31,7 @@ class Mean:
         return cls(value, math.sqrt(variance), degrees)
 
     @classmethod
-    def average(cls, groups: Iterable[Sequence["Mean"]]) -> "Mean":
+    def average(cls, groups: Iterable[Sequence[Mean]]) -> Mean:
         """Every part weighs the same. Those in one group may err together, so their errors add."""
         groups = list(groups)
         count = sum(map(len, groups))
@@ -46,7 +46,7 @@ class Mean:
             ]
         )
 
-    def __neg__(self) -> "Mean":
+    def __neg__(self) -> Mean:
         return Mean(-self.value, self.error, self.degrees)
 
     def estimate(self, lowest: float = 0.0) -> Estimate:

@@ -203,7 +203,7 @@ class CurveResults:
         probabilities = pd.DataFrame(arm.test_probabilities(), columns=columns)
         return pd.DataFrame({"window": test}).join([_origins(windows, test), probabilities])
 
-    def _figures(self) -> dict[str, Callable[[], "Figure"]]:
+    def _figures(self) -> dict[str, Callable[[], Figure]]:
         name, note = self.job.title, f"{self.job.distinct} {self.job.leakage}"
         panels = {
             metric: {

@@ -78,7 +78,7 @@ def is_whole(folder: Path) -> bool:
     """Whether `folder` holds a run's summary and every file that the summary lists."""
     try:
         names = json.loads((folder / "summary.json").read_bytes())["files"]
-    except (FileNotFoundError, ValueError, KeyError):
+    except FileNotFoundError, ValueError, KeyError:
         return False
     return all((folder / name).is_file() for name in names)
 

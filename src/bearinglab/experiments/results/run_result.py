@@ -1,5 +1,7 @@
 """What a run or a search gives back."""
 
+from __future__ import annotations  # or inspect.signature would look up unimported names
+
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -59,13 +61,13 @@ class RunResult:
     report: str
     summary: Mapping[str, Any]
     tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
-    drawings: Mapping[str, Callable[[], "Figure"]] = field(default_factory=dict)
+    drawings: Mapping[str, Callable[[], Figure]] = field(default_factory=dict)
     fitted: FaultModel | TableModel | None = None
     output_dir: Path | None = None
     run_id: str | None = None
 
     @classmethod
-    def reused(cls, folder: Path, report: str) -> "RunResult":
+    def reused(cls, folder: Path, report: str) -> RunResult:
         """The finished run whose files were copied to `folder`. Its figures are those files."""
         summary = json.loads((folder / "summary.json").read_bytes())
         paths = [folder / name for name in summary["files"] if name.endswith(".csv")]
@@ -92,7 +94,7 @@ class RunResult:
         return pd.DataFrame.from_dict(rows, "index", float, ["mean", "low", "high"])
 
     @cached_property
-    def figures(self) -> dict[str, "Figure"]:
+    def figures(self) -> dict[str, Figure]:
         return {name: draw() for name, draw in self.drawings.items()}
 
     @cached_property

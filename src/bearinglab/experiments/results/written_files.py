@@ -24,7 +24,7 @@ class WrittenFiles:
     started: float
 
     @classmethod
-    def read(cls, folder: Path) -> "WrittenFiles":
+    def read(cls, folder: Path) -> WrittenFiles:
         """No sweep, at time 0, for a folder without a record."""
         notes = Record.read(folder / RECORD).notes
         return cls(notes.get("sweep"), notes.get("started", 0))
@@ -67,5 +67,5 @@ def _ran_here(folder: Path) -> bool:
 def _is_summary(path: Path) -> bool:
     try:
         return {"format_version", "run_id", "split_digest"} <= set(json.loads(path.read_bytes()))
-    except (OSError, ValueError, TypeError):
+    except OSError, ValueError, TypeError:
         return False

@@ -1,5 +1,7 @@
 """The scoreboard: from manifests to tables, files and an MLflow run."""
 
+from __future__ import annotations  # or inspect.signature would look up unimported names
+
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
@@ -70,7 +72,7 @@ def score(
     *manifests: PathLike,
     simulated: int = 0,
     disturbances: Sequence[str] = NAMES,
-    model: "FaultModel | PathLike | None" = None,
+    model: FaultModel | PathLike | None = None,
     threshold: float = THRESHOLD,
     seed: int = 0,
     output_dir: PathLike | None = None,

@@ -56,7 +56,7 @@ class Trials:
     """How every case is disturbed and judged."""
 
     disturbances: Sequence[str]
-    model: "FaultModel | None"
+    model: FaultModel | None
     threshold: float
     seed: int
 

@@ -33,7 +33,7 @@ class HeldOut(Split):
     sides: str | None = None
 
     @classmethod
-    def of_search(cls, split: Split, seed: int, windows: Windows, fold: Fold) -> "HeldOut":
+    def of_search(cls, split: Split, seed: int, windows: Windows, fold: Fold) -> HeldOut:
         """What a search on `fold`, the first of `split`, leaves for testing."""
         return split if isinstance(split, cls) else cls(split, seed, sides_digest(windows, fold))
 

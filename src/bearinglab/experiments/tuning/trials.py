@@ -99,7 +99,7 @@ class Trials:
             begun.append(trial.number)
             try:
                 return self._objective(trial)
-            except (optuna.TrialPruned, _Surplus, UpdateFinishedTrialError):
+            except optuna.TrialPruned, _Surplus, UpdateFinishedTrialError:
                 raise
             except BaseException as error:
                 errors.append(error)
@@ -143,7 +143,7 @@ class Trials:
     def _all_settings(self, params: Mapping[str, Any]) -> Mapping[str, object]:
         try:
             return self.settings(params)
-        except (ValueError, ArithmeticError):  # scoring meets the same error, and reports it
+        except ValueError, ArithmeticError:  # scoring meets the same error, and reports it
             return {**self.settings({}), **params}
 
     def _fold_scores(self, trial: optuna.Trial, params: Mapping[str, Any], run: Run) -> list[float]:
