@@ -101,11 +101,11 @@ def test_objects_serve_as_parts_and_are_left_unfitted():
     assert curve(classifier=classifier).metrics["accuracy"] > 0.8
     assert not hasattr(classifier[-1], "coef_")
 
-    space = "+search.space.classifier.logisticregression.C={choices:[1e-9,1.0]}"
+    space = "+search.space.classifier.logisticregression.alpha={choices:[1e9,1.0]}"
     unsized = ["search.size=null", "search.space.classifier.n_estimators=null", "search.folds=1"]
     parts = {"dataset": bl.Arrays(X, Y, GROUPS), "classifier": classifier, "protocol": "holdout"}
     tuned = bl.tune(space, *unsized, "search.trials=4", "search.metric=confident_accuracy", **parts)
-    assert tuned.params == {"classifier.logisticregression.C": 1.0} and len(tuned.trials) == 4
+    assert tuned.params == {"classifier.logisticregression.alpha": 1.0} and len(tuned.trials) == 4
 
 
 def test_recordings_in_memory_are_a_dataset():

@@ -80,7 +80,7 @@ def test_count_nb_does_not_underflow_on_raw_windows():
 def test_logistic_matches_scikit_learns_in_any_unit(n_classes):
     X, y = blobs(n_classes=n_classes, spread=2)
     X, y = X[20:], y[20:]
-    reference = LogisticRegression(C=1 / (0.1 * len(X)), class_weight="balanced", tol=1e-10)
+    reference = LogisticRegression(alpha=0.1 * len(X), class_weight="balanced", tol=1e-10)
     reference.fit(scale(X), y)
     other_units = np.column_stack([X * [1, 1e-6, 1e3, 1] + 5, np.full(len(X), 0.1)])
     np.testing.assert_allclose(

@@ -46,6 +46,15 @@ def test_a_subclass_keeps_its_parents_limits_and_its_own_freedom():
         check_settings(Child(0), "part.")
 
 
+def test_limits_hold_beside_annotations_that_are_text_or_not_imported():
+    class Part:
+        def __init__(self, size: "Count", figure: NotImported = None):  # noqa: F821, UP037
+            self.size = size
+
+    with pytest.raises(BearingLabError, match="size is 0"):
+        check_settings(Part(0))
+
+
 def test_scikit_learns_settings_are_checked_before_there_is_data():
     check_classifier(make_pipeline(StandardScaler(), KNeighborsClassifier(500)))
     with pytest.raises(BearingLabError, match="n_estimators"):

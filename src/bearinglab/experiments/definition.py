@@ -1,7 +1,5 @@
 """An experiment as typed objects, and what a protocol gets and gives."""
 
-from __future__ import annotations  # or inspect.signature would look up unimported names
-
 import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping

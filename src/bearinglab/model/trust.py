@@ -13,7 +13,7 @@ from sklearn.base import BaseEstimator
 
 from bearinglab.domain.bearing import FaultOrders
 from bearinglab.domain.errors import BearingLabError
-from bearinglab.model import indices
+from bearinglab.model import indices, older_scikit_learn
 from bearinglab.support.own_code import allow_own_modules
 
 OWN_PACKAGES = ("bearinglab.features.", "bearinglab.classifiers.")
@@ -76,12 +76,15 @@ class UntrustedTypesError(BearingLabError):
 def load_checked(data: bytes) -> Any:
     """What a skops file holds, if all of it is safe, checked or named in BEARINGLAB_TRUST."""
     trusted = {name.strip() for name in os.environ.get("BEARINGLAB_TRUST", "").split(",")}
+    data = older_scikit_learn.with_trees_as_tuples(data)
     names = skops.io.get_untrusted_types(data=data)
     if foreign := {name for name in names if name not in trusted and not _may_be_built(name)}:
         raise UntrustedTypesError(foreign | trusted - {""})
     if trusted.intersection(names):
         allow_own_modules()
     loaded = skops.io.loads(data, trusted=names)
+    for part, _, _ in list(_objects(loaded, None, "", set())):
+        older_scikit_learn.complete(part)
     found = list(_objects(loaded, None, "", set()))
     if foreign := {_name(type(each[0])) for each in found if not _is_admitted(*each)} - trusted:
         raise UntrustedTypesError(foreign | trusted - {""})
@@ -92,7 +95,7 @@ def load_checked(data: bytes) -> Any:
 
 def _may_be_built(name: str) -> bool:
     """Classes only: a file that names a function, which a pipeline could call, is refused."""
-    if name == _name(FaultOrders):  # four numbers, as an extractor's `bearing`
+    if name in (_name(FaultOrders), _name(np.dtype)):  # an extractor's bearing; an imputer's type
         return True
     if not f"{name}.".startswith((*OWN_PACKAGES, *SAFE_MODULES, DISTANCES)):
         return name in STRUCTURES

@@ -4,10 +4,11 @@ pydantic is imported at the first check, so that `--help` does not wait for it.
 """
 
 import inspect
+from annotationlib import Format
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from annotated_types import Interval
 
@@ -59,11 +60,13 @@ def check_settings(owner: object, prefix: str = "") -> None:
 
 @cache
 def _settings_of(owner_class: type) -> dict[str, Any]:
+    # Annotations may be text, or name types that are imported for the type checker alone.
+    hints_of = partial(get_type_hints, include_extras=True, format=Format.FORWARDREF)
     return {
         name: kind
         for base in reversed(owner_class.__mro__)
         if inspect.isfunction(constructor := vars(base).get("__init__"))
-        for name, kind in constructor.__annotations__.items()
+        for name, kind in hints_of(constructor).items()
         if _is_constrained(kind)
     }
 
