@@ -45,11 +45,11 @@ def test_a_step_is_in_its_axis_unit():
 
 def test_tdms_segments_are_joined_only_if_they_follow_on():
     first = {"wf_increment": 0.001, "wf_start_time": NOON, "unit_string": "g"}
-    whole = read_recording(tdms(first, first | {"wf_start_time": NOON + 2}))
+    whole = read_recording(tdms(first, first | {"wf_start_time": NOON + np.timedelta64(2, "s")}))
     assert (whole.seconds, whole.time) == (4, datetime(2024, 3, 5, 12, tzinfo=UTC))
     assert (whole.units, whole.machine) == ("g", "Fan 2")
     with pytest.raises(BearingLabError, match=r"not one signal.*again at"):
-        read_recording(tdms(first, first | {"wf_start_time": NOON + 600}))
+        read_recording(tdms(first, first | {"wf_start_time": NOON + np.timedelta64(600, "s")}))
     with pytest.raises(BearingLabError, match="1000 Hz and then at 4000 Hz"):
         read_recording(tdms(first, {"wf_increment": 0.00025}))
 

@@ -26,7 +26,9 @@ def open_file(path: Path) -> Iterator[Source]:
     if not re.search(rb" {4}-1\s*$", path.read_bytes()[-512:]):
         raise truncated(path, "its last data set does not end")
     file = pyuff.UFF(str(path))
-    functions = [file.read_sets(n) for n, kind in enumerate(file.get_set_types()) if kind == 58]
+    functions = [
+        file.read_datasets(n) for n, kind in enumerate(file.get_dataset_types()) if kind == 58
+    ]
     columns = []
     for function in filter(_is_time_response, functions):
         samples = np.asarray(function["data"])
