@@ -1,6 +1,5 @@
 """One random forest, fitted and applied by bearinglab and by each installed peer, on one thread."""
 
-import os
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -17,7 +16,7 @@ def contenders(n_fit: int, n_features: int, n_predict: int) -> dict[str, Callabl
     """Each call grows full-depth trees and returns probabilities, shape (n_predict, N_CLASSES)."""
     X, y = overlapping_classes(n_fit + n_predict, n_features)
     forests = {"bearinglab": _bearinglab(), "scikit-learn": _scikit_learn()}
-    peers = {"ydf": _ydf, "fastforest": _fastforest, "scikit-learn-intelex": _intelex}
+    peers = {"scikit-learn-intelex": _intelex, "ydf": _ydf}
     for name, load in peers.items():
         with suppress(ImportError):
             forests[name] = load()
@@ -79,26 +78,5 @@ def _ydf() -> Forest:
             num_threads=1,
         )
         return learner.train(named(X) | {"y": y}, verbose=0).predict(named(pool), num_threads=1)
-
-    return run
-
-
-def _fastforest() -> Forest:
-    """Its shortcuts, such as judging a split on a sample of the node, are turned off."""
-    os.environ["RAYON_NUM_THREADS"] = "1"
-    from fastforest import FastForestClassifier
-
-    def run(X: np.ndarray, y: np.ndarray, pool: np.ndarray) -> object:
-        forest = FastForestClassifier(
-            n_trees=N_TREES,
-            min_node_size=2,
-            bootstrap_fraction=1.0,
-            replacement=True,
-            max_node_samples=len(X),
-            class_weight_power=0.0,
-            max_features=isqrt(X.shape[1]) / X.shape[1],
-            seed=SEED,
-        )
-        return forest.fit(X, y).predict_proba(pool)
 
     return run
