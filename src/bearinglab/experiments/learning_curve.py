@@ -12,8 +12,10 @@ import numpy as np
 from bearinglab.active.learner import Learner
 from bearinglab.active.stopping import StoppingRule
 from bearinglab.active.strategies import Random
+from bearinglab.classifiers.base import Classifier
 from bearinglab.classifiers.fitting import check_classifier
 from bearinglab.classifiers.gaussian_nb import GaussianNaiveBayes
+from bearinglab.classifiers.on_samples import SampleClassifier
 from bearinglab.domain.errors import BearingLabError
 from bearinglab.evaluation.splits import Fold
 from bearinglab.experiments.arm import Arm
@@ -25,8 +27,10 @@ from bearinglab.reports.tables import write_csv
 from bearinglab.support.progress import progress
 from bearinglab.support.rows import Rows
 from bearinglab.support.settings import Count, ShareOrAll, Whole, check, check_settings
+from bearinglab.support.turns import in_turns
 
 ITERATIONS_PER_LOG = 10
+SMALL_POOL = 500  # windows; on more, NumPy's calls are long enough for free threads to gain
 
 
 @dataclass(frozen=True)
@@ -99,6 +103,7 @@ class LearningCurve(Protocol):
 
     def _trace(self, job: Job, results: CurveResults, log: LogSteps) -> None:
         arms = [arm for repeat in results.repeats for arm in repeat.values()]
+        advance = in_turns(_advance) if _has_tiny_steps(job) else _advance
         # All repeats move in step, so that means and intervals can be logged along the way.
         with (
             ThreadPoolExecutor(job.workers) as threads,
@@ -106,7 +111,7 @@ class LearningCurve(Protocol):
         ):
             for first in range(0, len(results.labels), ITERATIONS_PER_LOG):
                 counts = results.labels[first : first + ITERATIONS_PER_LOG]
-                for _ in threads.map(partial(_advance, counts=counts), arms):
+                for _ in threads.map(partial(advance, counts=counts), arms):
                     bar.update(len(counts))
                 log({labels: results.metrics_at(labels) for labels in counts})
         log({results.labels[-1]: results.whole_curve_metrics()})
@@ -162,6 +167,13 @@ class LearningCurve(Protocol):
 
 def _has_given_labels(fold: Fold) -> bool:
     return fold.is_given is not None
+
+
+def _has_tiny_steps(job: Job) -> bool:
+    """Only our own classifiers of features are known to be quick, or else to give way."""
+    classifier = job.experiment.classifier
+    is_quick = isinstance(classifier, Classifier) and not isinstance(classifier, SampleClassifier)
+    return is_quick and len(job.windows) <= SMALL_POOL
 
 
 def _advance(arm: Arm, counts: list[int]) -> None:

@@ -17,6 +17,7 @@ from bearinglab.experiments.results.output import (
     reserved_folder,
     start_folder,
     summary_of,
+    write_figures,
     write_results,
 )
 from bearinglab.experiments.results.run_result import RunResult
@@ -123,7 +124,7 @@ def keep(
     run: Run,
     texts: Mapping[str, str] | None = None,
 ) -> None:
-    """Local files come first, so that a failing store cannot cost the results."""
+    """Local results come first, so that a failing store cannot cost the results."""
     if not (folder := job.experiment.output_dir):
         return
     summary = summary_of(job, provenance, run.id, run.latest)
@@ -131,6 +132,8 @@ def keep(
     if isinstance(outcome.model, FaultModel):
         run.log_model(folder / "model")
     for path in paths:
+        run.log_file(path)
+    for path in write_figures(folder, outcome):  # while another process may be logging the rest
         run.log_file(path)
 
 

@@ -14,6 +14,7 @@ from bearinglab.classifiers.forest.splitting import (
     sort_rows,
 )
 from bearinglab.classifiers.forest.trees import LEAF, Trees, as_columns, kernel, send_down, step
+from bearinglab.support.turns import giving_way
 
 
 class Training(NamedTuple):
@@ -51,7 +52,8 @@ def grow(training: Training, numbers: range) -> Trees:
     """A tree depends only on `training` and its own number, so any thread may grow it."""
     trees = Trees.empty(len(numbers), len(numbers) * 2 * len(training.codes))
     # Numba recognises plain tuples much faster than named ones.
-    _grow_trees(tuple(training), tuple(trees), numbers.start)
+    with giving_way():
+        _grow_trees(tuple(training), tuple(trees), numbers.start)
     return trees.trimmed()
 
 

@@ -54,8 +54,6 @@ def write_results(
     folder: Path, outcome: Outcome, summary: Mapping[str, Any], texts: Mapping[str, str]
 ) -> list[Path]:
     """Returns the files at the top of `output_dir`. `texts` are further files, by name."""
-    from bearinglab.reports.figures import try_to_save
-
     with run_outputs(folder).writing() as scratch:
         for name, table in outcome.tables.items():
             write_csv(table, scratch / f"{name}.csv")
@@ -65,13 +63,18 @@ def write_results(
             save_model(outcome.model, scratch / "model")
         _write_summary(scratch, summary)
         names = files_under(scratch)
-    # Figures come last, so that one that cannot be drawn does not cost the results.
+    return [folder / name for name in names if "/" not in name]
+
+
+def write_figures(folder: Path, outcome: Outcome) -> list[Path]:
+    """Apart from the results, so that a figure that cannot be drawn does not cost them."""
+    from bearinglab.reports.figures import try_to_save
+
     with run_outputs(folder).writing() as scratch:
         for name, figure in outcome.figures.items():
             if problem := try_to_save(figure, scratch / f"{name}.png"):
                 outcome.report += f"\n{problem}"
-        names += files_under(scratch)
-    return [folder / name for name in names if "/" not in name]
+        return [folder / name for name in files_under(scratch)]
 
 
 def is_whole(folder: Path) -> bool:
