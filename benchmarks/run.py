@@ -11,6 +11,7 @@ from pathlib import Path
 from interfaces import classifiers, commands, extractors, plant, readers, strategies
 from measure import BEARINGLAB, best_seconds, process
 
+from bearinglab.config import lazy_help
 from bearinglab.reports.tables import text_table
 
 HERE = Path(__file__).parent.resolve()
@@ -32,6 +33,13 @@ for empty_cache in ("first", "second"):
 print(time.perf_counter() - start)
 """
 FIRST_RELEASE = "42a13ab"
+# The first release needs today's help to start Hydra on Python 3.14.
+MAIN = f"""
+import runpy
+from bearinglab.cli.main import main
+with runpy.run_path({lazy_help.__file__!r})["help_made_text"]():
+    main()
+"""
 
 
 def kernels():
@@ -102,7 +110,7 @@ def first_release():
         subprocess.run(["git", "archive", "-o", old / "t.tar", FIRST_RELEASE], cwd=HERE.parent)
         shutil.unpack_archive(old / "t.tar", old)
         for override in ("experiment=label_efficiency", "classifier=calibrated"):
-            command, seconds = [sys.executable, "-m", "bearinglab", "run", override], []
+            command, seconds = [sys.executable, "-c", MAIN, "run", override], []
             for folder, code in ((old, old), (new, HERE.parent)):
                 where = {"PYTHONPATH": code / "src", "BEARINGLAB_CACHE": folder / "cache"}
                 process([*command, "repeats=1"], folder, **where)

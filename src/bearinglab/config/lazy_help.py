@@ -20,4 +20,4 @@ def help_made_text() -> Iterator[None]:
     try:
         yield
     finally:
-        del ArgumentParser.add_argument  # it is inherited
+        ArgumentParser.add_argument = add_argument  # type: ignore[method-assign]
