@@ -94,3 +94,17 @@ def test_conflicting_copies_and_dead_channels_are_refused_together():
     dead = replace(noise("flat"), samples=np.ones(2000))
     with pytest.raises(BearingLabError, match=r"(?s)flat is constant.*x \(a\) and y \(b\)"):
         names([noise("x", "a", seed=1), noise("y", "b", seed=1), dead])
+
+
+@pytest.mark.slow
+def test_speeds_measured_ahead_in_other_processes_are_the_same(monkeypatch):
+    def findings(survey):
+        measured = (survey.at_measured_speed(*each) for each in enumerate(survey.recordings()))
+        return [(each.rpm_source, each.shaft_rpm, each.signs) for each in measured]
+
+    recordings = list(Simulated(bearings_per_class=1, speeds_rpm=[1800], seconds=2).recordings())
+    expected, survey = findings(surveyed(recordings)), surveyed(recordings)
+    monkeypatch.setattr("bearinglab.ingest.parallel.SEARCHES_WORTH_PROCESSES", 2)
+    survey.measure_speeds(range(len(recordings)), workers=2)
+    monkeypatch.setattr("bearinglab.ingest.measuring.at_measured_speed", None)  # not needed now
+    assert findings(survey) == expected and expected[0][0] == "measured"

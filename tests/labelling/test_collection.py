@@ -53,6 +53,17 @@ def test_a_recording_with_several_channels_is_one_item():
     assert len(collected(**KNOWN, channel="each").entries) == 4
 
 
+@pytest.mark.slow
+def test_speeds_measured_ahead_give_the_same_features(monkeypatch):
+    two_sensors()
+    entries, recipe = Files("pumps", **ALL).entries(), settings().recipe
+    expected = collect(entries, replace(recipe, cache_folder="one")).features
+    monkeypatch.setattr("bearinglab.ingest.parallel.SEARCHES_WORTH_PROCESSES", 2)
+    monkeypatch.setattr("bearinglab.ingest.measuring.at_measured_speed", None)  # in this process
+    ahead = collect(entries, replace(recipe, cache_folder="two", workers=2)).features
+    np.testing.assert_allclose(ahead, expected)
+
+
 def test_channels_that_were_labelled_one_by_one_keep_their_labels():
     two_sensors()
     channels = Files("pumps", **ALL).entries()[1].read().each_channel()

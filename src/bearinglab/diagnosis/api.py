@@ -174,7 +174,7 @@ def diagnose_entries(
     """Each diagnosis, with the entry that reads it again. Its own limits win over `limits`."""
     results = []
     use = partial(judge_or_measure, model=model, threshold=threshold)
-    for outcome in read_all(entries, use, description="Diagnosing"):
+    for outcome in read_all(entries, use, searches=True, description="Diagnosing"):
         entry = outcome.entry
         if isinstance(outcome, Problem):
             results.append((entry, _not_judged(outcome)))

@@ -90,6 +90,8 @@ def _extract_all(
     """Each recording's rows, as soon as they are complete."""
     if not starts:
         return
+    if extractor.uses_speed:
+        survey.measure_speeds(starts, workers)
     prefer = "processes" if extractor.holds_gil else "threads"
     parallel = Parallel(workers, prefer=prefer, return_as="generator", max_nbytes=None)
     with progress("Features", "windows", total=sum(map(len, starts.values()))) as bar:

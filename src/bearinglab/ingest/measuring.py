@@ -1,10 +1,18 @@
 """Giving a recording the speed that its own lines show, before features are cut from it."""
 
+from collections.abc import Iterable
 from dataclasses import replace
+from itertools import takewhile
+from typing import Any
+
+import numpy as np
 
 from bearinglab.domain.recording import Recording
 from bearinglab.domain.speed import MEASURED, TACHO
 from bearinglab.ingest.speed import along, course_of
+from bearinglab.support.progress import progress
+
+MOST_VARYING = 10  # more of them than this, and than steady ones, make measuring ahead a waste
 
 
 def at_measured_speed(recording: Recording) -> Recording:
@@ -31,3 +39,36 @@ def at_measured_speed(recording: Recording) -> Recording:
     if course.rpm_source != MEASURED or not course.rpm or recording.rpm_source == TACHO:
         return recording
     return replace(recording, shaft_rpm=round(course.rpm, 2), rpm_source=MEASURED)
+
+
+def steady_speed(stated: Recording, measured: Recording) -> dict[str, Any] | None:
+    """The fields that `at_measured_speed` has set. None if it had to resample a varying speed."""
+    if not np.may_share_memory(measured.samples, stated.samples):
+        return None
+    return {name: getattr(measured, name) for name in ("shaft_rpm", "rpm_source", "signs")}
+
+
+def steady_speeds(
+    recordings: Iterable[tuple[int, Recording]], total: int, workers: int
+) -> dict[int, dict[str, Any]]:
+    """The `steady_speed` of those recordings that have one, by position, from other processes."""
+    from joblib import Parallel, delayed
+
+    from bearinglab.support.process import tie_workers_to_this_process
+
+    speeds: dict[int, dict[str, Any]] = {}
+    n_varying = 0
+    wanted = takewhile(lambda _: n_varying <= max(MOST_VARYING, len(speeds)), recordings)
+    tie_workers_to_this_process()
+    parallel = Parallel(workers, return_as="generator", max_nbytes=None)
+    results = parallel(delayed(_steady_speed_at)(*each) for each in wanted)
+    for position, found in progress("Measuring speeds", "recordings", results, total):
+        if found:
+            speeds[position] = found
+        else:
+            n_varying += 1
+    return speeds
+
+
+def _steady_speed_at(position: int, recording: Recording) -> tuple[int, dict[str, Any] | None]:
+    return position, steady_speed(recording, at_measured_speed(recording))

@@ -15,6 +15,7 @@ from bearinglab.domain.errors import BearingLabError
 BYTES_IN_FLIGHT = 200 * 2**20
 BYTES_WORTH_THREADS = 2**17  # on smaller files, threads mostly wait for the interpreter's lock
 FILES_WORTH_PROCESSES = 500  # each process spends a second or two on its imports
+SEARCHES_WORTH_PROCESSES = 100  # a search for lines takes several times as long as reading does
 FILES_PER_ROUND = 2000  # no more results than these wait for a slow caller
 BYTES_WORTH_A_FORK = 2**23  # about a fifth of a second of reading and measuring
 BYTES_PER_OPENING = 2**16  # what a file costs however small it is, as if it were bytes
@@ -24,12 +25,17 @@ PARENT_POLL_S = 0.2
 
 
 def map_files[T](
-    work: Callable[[Entry], T], entries: Sequence[Entry], *, may_fork: bool = False
+    work: Callable[[Entry], T],
+    entries: Sequence[Entry],
+    *,
+    may_fork: bool = False,
+    searches: bool = False,
 ) -> Iterator[T]:
     """`work` of each entry, in their order.
 
     Forks start at once and share no interpreter lock. They suit work that uses no thread pool
-    of its own, such as OpenMP's, which would hang in them.
+    of its own, such as OpenMP's, which would hang in them. `searches` says that the work searches
+    for lines, in which threads gain nothing.
     """
     largest = max((e.path.stat().st_size for e in entries if e.path.is_file()), default=0)
     fitting = 1 + BYTES_IN_FLIGHT // (largest + 1)
@@ -38,7 +44,7 @@ def map_files[T](
         worthwhile = len(entries) * (largest + BYTES_PER_OPENING) // BYTES_WORTH_A_FORK
         if (forks := min(cores, fitting, worthwhile, len(entries))) > 1:
             return _in_forks(work, entries, forks)
-    is_many = len(entries) >= FILES_WORTH_PROCESSES
+    is_many = len(entries) >= (SEARCHES_WORTH_PROCESSES if searches else FILES_WORTH_PROCESSES)
     workers = 1
     if is_many or (len(entries) > 1 and largest > BYTES_WORTH_THREADS):
         from joblib import cpu_count  # unlike os.cpu_count, it minds a container's share

@@ -37,6 +37,7 @@ def read_all[T](
     *,
     split_channels: bool = False,
     parallel: bool = True,
+    searches: bool = False,
     description: str = "Reading",
 ) -> Iterator[CheckedFile[T] | Problem]:
     """Read and check each entry, and yield in order what `use` makes of it, or its problem.
@@ -49,6 +50,7 @@ def read_all[T](
     use : gets each recording, with its quality flags. Its `BearingLabError` becomes a problem
     split_channels : give `use` one channel at a time, even where an entry asks for several
     parallel : use every core. `use` may then run in another process, so it must return its result
+    searches : `use` searches for lines, so fewer files are worth other processes
     description : for the progress bar
 
     Examples
@@ -62,7 +64,12 @@ def read_all[T](
     (2.0, True)
     """
     for outcomes in read_by_entry(
-        entries, use, split_channels=split_channels, parallel=parallel, description=description
+        entries,
+        use,
+        split_channels=split_channels,
+        parallel=parallel,
+        searches=searches,
+        description=description,
     ):
         yield from outcomes
 
@@ -73,12 +80,14 @@ def read_by_entry[T](
     *,
     split_channels: bool = False,
     parallel: bool = True,
+    searches: bool = False,
     description: str = "Reading",
     may_fork: bool = False,
 ) -> Iterator[list[CheckedFile[T] | Problem]]:
     """As `read_all`, with one list of outcomes for each entry. For `may_fork`, see `map_files`."""
     read = partial(_read_one, use=use, split_channels=split_channels)
-    batches = map_files(read, entries, may_fork=may_fork) if parallel else map(read, entries)
+    on_every_core = partial(map_files, may_fork=may_fork, searches=searches)
+    batches = on_every_core(read, entries) if parallel else map(read, entries)
     yield from progress(description, "files", batches, len(entries))
 
 

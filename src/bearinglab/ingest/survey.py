@@ -18,6 +18,7 @@ from bearinglab.domain.windows import Windows
 from bearinglab.dsp.band_levels import band_levels_db
 from bearinglab.dsp.quality import DEAD
 from bearinglab.dsp.resample import resample
+from bearinglab.ingest import parallel
 from bearinglab.ingest.copies import Sketch, find_copies, label_conflict
 from bearinglab.ingest.loading import Recordings
 from bearinglab.ingest.reading import flagged
@@ -125,15 +126,27 @@ class Survey:
 
     def at_measured_speed(self, position: int, recording: Recording) -> Recording:
         """That one of `recordings()`. A steady speed is measured once, for every extractor."""
-        from bearinglab.ingest.measuring import at_measured_speed  # slow to import
+        from bearinglab.ingest.measuring import at_measured_speed, steady_speed  # slow to import
 
         if position in self._steady_speeds:
             return replace(recording, **self._steady_speeds[position])
         measured = at_measured_speed(recording)
-        if measured.samples is recording.samples:
-            found = ("shaft_rpm", "rpm_source", "signs")
-            self._steady_speeds[position] = {name: getattr(measured, name) for name in found}
+        if found := steady_speed(recording, measured):
+            self._steady_speeds[position] = found
         return measured
+
+    def measure_speeds(self, positions: Collection[int], workers: int) -> None:
+        """Do the work of `at_measured_speed` ahead, if there is enough for several processes."""
+        unknown = set(positions) - set(self._steady_speeds)
+        self._measure_ahead(self.recordings_at(unknown), len(unknown), workers)
+
+    def _measure_ahead(
+        self, recordings: Iterable[tuple[int, Recording]], count: int, workers: int
+    ) -> None:
+        if workers > 1 and count >= parallel.SEARCHES_WORTH_PROCESSES:
+            from bearinglab.ingest.measuring import steady_speeds
+
+            self._steady_speeds |= steady_speeds(recordings, count, workers)
 
     def _channels(self) -> Iterator[Recording]:
         return chain.from_iterable(map(Recording.each_channel, self._dataset.recordings()))

@@ -128,6 +128,10 @@ class ChannelSurvey(Survey):
         item, channel = self._places[position]
         return self._measured(item).each_channel()[channel]
 
+    def measure_speeds(self, positions: Collection[int], workers: int) -> None:
+        items = sorted({self._places[position][0] for position in positions})
+        self._measure_ahead(((item, self._read(item)) for item in items), len(items), workers)
+
     def _read_unchanged(self, item: int) -> Recording:
         first, recording = self._items[item][0], read_item(self._items[item])
         now = Address.of(first.whole, NOT_IN_KEY)
@@ -136,9 +140,7 @@ class ChannelSurvey(Survey):
         return recording
 
     def _measure(self, item: int) -> Recording:
-        from bearinglab.ingest.measuring import at_measured_speed  # slow to import
-
-        return at_measured_speed(self._read(item))
+        return super().at_measured_speed(item, self._read(item))
 
 
 def _own(item: list[Candidate]) -> list[Inspected]:
