@@ -22,6 +22,7 @@ class Training(NamedTuple):
 
     columns: np.ndarray  # (n_features, n_rows)
     ranks: np.ndarray  # each value's place in its sorted column
+    has_ties: np.ndarray  # by feature
     codes: np.ndarray
     n_classes: int
     max_features: int
@@ -41,11 +42,12 @@ class _Workspace(NamedTuple):
     tally: Tally
 
 
-def ranked_columns(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def ranked_columns(X: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     columns = as_columns(X)
     ranks = np.empty(columns.shape, np.uint32)
     ranks[np.arange(len(columns))[:, None], columns.argsort(axis=1)] = np.arange(len(X))
-    return columns, ranks
+    ordered = np.sort(columns)
+    return columns, ranks, (ordered[:, 1:] == ordered[:, :-1]).any(axis=1)
 
 
 def grow(training: Training, numbers: range) -> Trees:
@@ -137,8 +139,9 @@ def _best_split(
             break
         feature = _draw_feature(workspace.features, n_tried, workspace.random)
         sort_rows(rows, training.ranks[feature], workspace.sorter)
+        column, has_ties = training.columns[feature], training.has_ties[feature]
         purity, threshold = best_cut(
-            ordered, training.columns[feature], workspace.tally, weight, squares, training.min_leaf
+            ordered, column, has_ties, workspace.tally, weight, squares, training.min_leaf
         )
         if purity > best:
             best, best_feature, best_threshold = purity, feature, threshold

@@ -87,7 +87,13 @@ def count_classes(rows: np.ndarray, tally: Tally) -> tuple[int, int, int]:
 
 @step
 def best_cut(
-    ordered: np.ndarray, column: np.ndarray, tally: Tally, weight: int, squares: int, min_leaf: int
+    ordered: np.ndarray,
+    column: np.ndarray,
+    has_ties: bool,
+    tally: Tally,
+    weight: int,
+    squares: int,
+    min_leaf: int,
 ) -> tuple[float, float]:
     """The highest purity, or NO_SPLIT, and its threshold.
 
@@ -108,7 +114,9 @@ def best_cut(
         right_squares -= moved * (2 * (in_node[code] - before) - moved)
         purity = left_squares / left_weight + right_squares / (weight - left_weight)
         # Arithmetic in place of branches, which the processor would often guess wrong.
-        purity *= (column[row] < column[following]) & (last + 1 >= min_leaf)
+        purity *= last + 1 >= min_leaf
+        if has_ties:  # else the column, which seldom lies in the processor's cache, is left unread
+            purity *= column[row] < column[following]
         best_last += (last - best_last) * (purity > best)
         best = max(best, purity)
     return best, _midpoint(column[ordered[best_last]], column[ordered[best_last + 1]])
