@@ -128,7 +128,8 @@ class Informed(Classifier):
         is_fault = np.array([each != ["sound"] for each in kinds])[codes]
         is_hidden = is_fault * states[:, 0] * self._commonness(self.examples_)
         noise = np.sqrt(trust.recording_noise + trust.quiet_noise * is_hidden)
-        covariance = self._likeness(self.examples_) + trust.window_noise * np.eye(len(rows))
+        covariance = self._likeness(self.examples_, self._rarity(self.examples_))
+        covariance += trust.window_noise * np.eye(len(rows))
         covariance += np.outer(noise, noise) * (recordings[:, None] == recordings)
         root = np.linalg.cholesky(covariance)
         self.whitening_ = (
@@ -140,10 +141,11 @@ class Informed(Classifier):
     def _probabilities(self, X: np.ndarray) -> np.ndarray:
         if not self.has_signs:
             return class_probabilities(self.fallback_, X, len(self.classes_))
-        trust, pulls = self._trust, self._likeness(X) @ self.whitening_.T
+        trust, rarity = self._trust, self._rarity(X)
+        pulls = self._likeness(X, rarity) @ self.whitening_.T
         mean = state_chances(X[:, :N_SIGNS]) @ self.class_chances_ + pulls @ self.corrections_
         variance = trust.like_signs + trust.like_envelope + trust.like_machine
-        variance += trust.like_faint_part * (_faint_parts(X, self._rarity(X)) ** 2).sum(axis=1)
+        variance += trust.like_faint_part * (_faint_parts(X, rarity) ** 2).sum(axis=1)
         doubt = np.sqrt(1 + CAUTION * (variance - (pulls**2).sum(axis=1)))[:, None]
         return np.asarray(softmax(trust.sharpness * mean / doubt, axis=1))
 
@@ -151,14 +153,14 @@ class Informed(Classifier):
     def _trust(self) -> Trust:
         return WHERE_PHYSICS_DECIDES if self.physics_decides_ else WHERE_LABELS_DECIDE
 
-    def _likeness(self, X: np.ndarray) -> np.ndarray:
+    def _likeness(self, X: np.ndarray, rarity: np.ndarray) -> np.ndarray:
         """The covariance (n_rows, n_examples) of departures from the expectation."""
         trust = self._trust
         pairs = zip(self._coordinates(X), self._coordinates(self.examples_), strict=True)
         signs, envelope, machine = (_bell(*pair) for pair in pairs)
         within = trust.like_signs * signs + trust.like_envelope * envelope + trust.like_machine
         # In a fleet, the few machines with faint signs have more in common than their spectra say.
-        rarities = self._rarity(X), self._rarity(self.examples_)
+        rarities = rarity, self._rarity(self.examples_)
         rare, usual = np.outer(*rarities), np.outer(*(np.sqrt(1 - each**2) for each in rarities))
         faint = _faint_parts(X, rarities[0]) @ _faint_parts(self.examples_, rarities[1]).T
         across_fleet = rare * within + trust.like_faint_part * faint
@@ -168,8 +170,10 @@ class Informed(Classifier):
         """From 0 to 1: whether many recordings, labelled or not, have signs like each row's."""
         if not len(self.crowd_):
             return np.ones(len(X))
-        alike = _bell(_sign_coordinates(X) / CROWD_REACH, self.crowd_ / CROWD_REACH)
-        return np.minimum(alike.mean(axis=1) / COMMON_SHARE, 1)
+        # A recording's windows follow each other and have the same signs, so one stands for all.
+        is_first = np.diff(X[:, :N_SIGNS], axis=0, prepend=np.nan).any(axis=1)
+        alike = _bell(_sign_coordinates(X[is_first]) / CROWD_REACH, self.crowd_ / CROWD_REACH)
+        return np.minimum(alike.mean(axis=1) / COMMON_SHARE, 1)[is_first.cumsum() - 1]
 
     def _rarity(self, X: np.ndarray) -> np.ndarray:
         """From 0 to 1: whether a row's signs are too faint for physics, and yet rare."""
