@@ -3,9 +3,11 @@
 import tarfile
 
 import pytest
+import sklearn
 import skops.io
 from helpers import ROOT
 
+from bearinglab.model.older_scikit_learn import OLDER_VERSIONS
 from bearinglab.model.trust import load_checked
 
 
@@ -17,6 +19,7 @@ def stored_files():
                 yield pytest.param(archive.extractfile(member).read(), id=name)
 
 
+@pytest.mark.skipif(sklearn.__version__.startswith(OLDER_VERSIONS), reason="nothing to migrate to")
 @pytest.mark.filterwarnings("error::sklearn.exceptions.InconsistentVersionWarning")
 @pytest.mark.parametrize("data", list(stored_files()))
 def test_a_classifier_keeps_its_probabilities_and_can_be_stored_again(data):
