@@ -15,7 +15,7 @@ from bearinglab.config import lazy_help
 from bearinglab.reports.tables import text_table
 
 HERE = Path(__file__).parent.resolve()
-ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"), "1")
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 LARGE_FOREST = """
 import forest, psutil, sys, time
 forest.contenders(50, 4, 50)[sys.argv[1]]()

@@ -128,7 +128,8 @@ class Informed(Classifier):
         is_fault = np.array([each != ["sound"] for each in kinds])[codes]
         is_hidden = is_fault * states[:, 0] * self._commonness(self.examples_)
         noise = np.sqrt(trust.recording_noise + trust.quiet_noise * is_hidden)
-        covariance = self._likeness(self.examples_, self._rarity(self.examples_))
+        rarity = self._rarity(self.examples_)
+        covariance = self._likeness(self.examples_, (rarity, rarity))
         covariance += trust.window_noise * np.eye(len(rows))
         covariance += np.outer(noise, noise) * (recordings[:, None] == recordings)
         root = np.linalg.cholesky(covariance)
@@ -142,7 +143,7 @@ class Informed(Classifier):
         if not self.has_signs:
             return class_probabilities(self.fallback_, X, len(self.classes_))
         trust, rarity = self._trust, self._rarity(X)
-        pulls = self._likeness(X, rarity) @ self.whitening_.T
+        pulls = self._likeness(X, (rarity, self._rarity(self.examples_))) @ self.whitening_.T
         mean = state_chances(X[:, :N_SIGNS]) @ self.class_chances_ + pulls @ self.corrections_
         variance = trust.like_signs + trust.like_envelope + trust.like_machine
         variance += trust.like_faint_part * (_faint_parts(X, rarity) ** 2).sum(axis=1)
@@ -153,14 +154,16 @@ class Informed(Classifier):
     def _trust(self) -> Trust:
         return WHERE_PHYSICS_DECIDES if self.physics_decides_ else WHERE_LABELS_DECIDE
 
-    def _likeness(self, X: np.ndarray, rarity: np.ndarray) -> np.ndarray:
-        """The covariance (n_rows, n_examples) of departures from the expectation."""
+    def _likeness(self, X: np.ndarray, rarities: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
+        """The covariance (n_rows, n_examples) of departures from the expectation.
+
+        `rarities` are those of the rows and of the examples.
+        """
         trust = self._trust
         pairs = zip(self._coordinates(X), self._coordinates(self.examples_), strict=True)
         signs, envelope, machine = (_bell(*pair) for pair in pairs)
         within = trust.like_signs * signs + trust.like_envelope * envelope + trust.like_machine
         # In a fleet, the few machines with faint signs have more in common than their spectra say.
-        rarities = rarity, self._rarity(self.examples_)
         rare, usual = np.outer(*rarities), np.outer(*(np.sqrt(1 - each**2) for each in rarities))
         faint = _faint_parts(X, rarities[0]) @ _faint_parts(self.examples_, rarities[1]).T
         across_fleet = rare * within + trust.like_faint_part * faint

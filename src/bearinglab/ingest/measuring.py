@@ -9,6 +9,7 @@ import numpy as np
 
 from bearinglab.domain.recording import Recording
 from bearinglab.domain.speed import MEASURED, TACHO
+from bearinglab.ingest.parallel import map_in_processes
 from bearinglab.ingest.speed import along, course_of
 from bearinglab.support.progress import progress
 
@@ -52,16 +53,10 @@ def steady_speeds(
     recordings: Iterable[tuple[int, Recording]], total: int, workers: int
 ) -> dict[int, dict[str, Any]]:
     """The `steady_speed` of those recordings that have one, by position, from other processes."""
-    from joblib import Parallel, delayed
-
-    from bearinglab.support.process import tie_workers_to_this_process
-
     speeds: dict[int, dict[str, Any]] = {}
     n_varying = 0
     wanted = takewhile(lambda _: n_varying <= max(MOST_VARYING, len(speeds)), recordings)
-    tie_workers_to_this_process()
-    parallel = Parallel(workers, return_as="generator", max_nbytes=None)
-    results = parallel(delayed(_steady_speed_at)(*each) for each in wanted)
+    results = map_in_processes(_steady_speed_at, wanted, workers)
     for position, found in progress("Measuring speeds", "recordings", results, total):
         if found:
             speeds[position] = found
@@ -70,5 +65,6 @@ def steady_speeds(
     return speeds
 
 
-def _steady_speed_at(position: int, recording: Recording) -> tuple[int, dict[str, Any] | None]:
+def _steady_speed_at(placed: tuple[int, Recording]) -> tuple[int, dict[str, Any] | None]:
+    position, recording = placed
     return position, steady_speed(recording, at_measured_speed(recording))

@@ -5,7 +5,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -110,13 +110,20 @@ def _follow_parent(parent: int) -> None:
 def _in_processes[T](
     work: Callable[[Entry], T], entries: Sequence[Entry], workers: int
 ) -> Iterator[T]:
+    for first in range(0, len(entries), FILES_PER_ROUND):
+        # A worker that is used again may stand in another working folder.
+        batch = [replace(e, path=e.path.absolute()) for e in entries[first:][:FILES_PER_ROUND]]
+        yield from map_in_processes(work, batch, workers)
+
+
+def map_in_processes[Item, T](
+    work: Callable[[Item], T], items: Iterable[Item], workers: int
+) -> Iterator[T]:
+    """`work` of each item, in their order, by processes that end when this one does."""
     from joblib import Parallel, delayed
 
     from bearinglab.support.process import tie_workers_to_this_process
 
     tie_workers_to_this_process()
-    for first in range(0, len(entries), FILES_PER_ROUND):
-        # A worker that is used again may stand in another working folder.
-        batch = [replace(e, path=e.path.absolute()) for e in entries[first:][:FILES_PER_ROUND]]
-        parallel = Parallel(workers, return_as="generator", max_nbytes=None)
-        yield from parallel(delayed(work)(entry) for entry in batch)
+    parallel = Parallel(workers, return_as="generator", max_nbytes=None)
+    return parallel(delayed(work)(item) for item in items)
